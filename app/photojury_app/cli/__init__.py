@@ -1,0 +1,1 @@
+"""The `photojury` command. Modules import heavy libraries only inside their commands."""

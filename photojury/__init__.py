@@ -1,0 +1,1 @@
+"""Learn a community's taste in photos."""

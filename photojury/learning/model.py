@@ -1,0 +1,70 @@
+"""What every model offers, whichever engine fitted it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+from photojury.errors import BadInput
+from photojury.options import Engine, Learning
+from photojury.photos import Floats, Photos
+from photojury.units import Scale
+from photojury.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The part of a model that is saved as JSON."""
+
+    engine: Engine
+    fingerprint: str
+    learning: Learning
+    scale: Scale
+    photos: int
+    """How many rated photos it was fitted to."""
+    votes: int
+    high: float
+    low: float
+    median: float
+    """The middle score of the site's photos."""
+    vote_variance: float
+    """How far one vote strays from the consensus."""
+    calibrated: bool
+    figures: dict[str, float] = field(default_factory=dict)
+    """Accuracy on photos left out of the fit (`srcc`, `rmse`), where there are enough of them."""
+
+
+class Model(ABC):
+    """An immutable fit. It holds hashes of photo and rater ids, never the ids."""
+
+    summary: Summary
+
+    def judge(self, photos: Photos) -> list[Verdict]:
+        """A verdict on each photo, given its votes as they are now."""
+        if photos.fingerprint != self.summary.fingerprint:
+            raise BadInput(
+                f"The model was fitted to vectors of {self.summary.fingerprint}, but these are of "
+                f"{photos.fingerprint}. Extract them with the model's engine, or fit again."
+            )
+        return self._judge(photos) if len(photos) else []
+
+    @abstractmethod
+    def _judge(self, photos: Photos) -> list[Verdict]: ...
+
+    @abstractmethod
+    def embed(self, vectors: Floats) -> Floats:
+        """Centred float32 rows of unit length, whose dot product says how alike two photos are."""
+
+    @abstractmethod
+    def forget(self, photos: Iterable[str], raters: Iterable[str]) -> Self:
+        """This model without what it keeps about these single photos and raters."""
+
+    @abstractmethod
+    def arrays(self) -> Mapping[str, NDArray[Any]]:
+        """All that is saved beside the summary."""
+
+    @classmethod
+    @abstractmethod
+    def from_arrays(cls, summary: Summary, arrays: Mapping[str, NDArray[Any]]) -> Self: ...

@@ -1,0 +1,42 @@
+"""All that the list rules may know about one photo."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from photojury.features.traits import Traits
+from photojury.photos import Floats
+from photojury.verdict import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """A photo that was read and judged. Pending and unreadable ones never get this far."""
+
+    id: str
+    owner: str
+    content: str
+    """The digest of the analysed file."""
+    bytes: int
+    verdict: Verdict
+    traits: Traits
+    embedding: Floats
+    public: bool
+    from_preview: bool = False
+    """A smaller copy was analysed, so `content` and the size in `traits` are not the photo's."""
+    ballots: Mapping[int, float] = field(default_factory=dict)
+    """Its single votes, by rater key. Any further votes in the verdict come from a tally."""
+    album: str | None = None
+    favourites: int = 0
+    protected: bool = False
+    pinned: bool = False
+    blocked: bool = False
+    never_feature: bool = False
+    """Its owner has asked to stay off front pages."""
+    featured: bool = False
+    """It is on some feed's current front page."""
+    shown_at: datetime | None = None
+    """When it was last on the feed that is being chosen."""
+    uploaded_at: datetime | None = None
+    imported: bool = False
+    """It came from a folder, so it has no grace as a new upload."""
