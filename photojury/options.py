@@ -1,12 +1,21 @@
 """What a user may choose about extraction and learning. Light enough for `--help` to import."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
+
+from platformdirs import user_cache_path
 
 from photojury.errors import BadInput
 
 EngineName = Literal["paper", "vision"]
 DEFAULT_ENGINE: EngineName = "vision"
+
+
+def cache_folder() -> Path:
+    """Where features and the backbone's graph are kept. All of it can be made again."""
+    return Path(os.environ.get("PHOTOJURY_CACHE") or user_cache_path("photojury"))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Each speed target, as a ratio of two timings taken side by side."""
