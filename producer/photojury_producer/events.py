@@ -1,0 +1,299 @@
+"""What a site tells PhotoJury: CloudEvents 1.0 in JSON, with one payload class for each type."""
+
+import difflib
+import hashlib
+import json
+import re
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from photojury_producer.errors import InvalidEvent as InvalidEvent
+from photojury_producer.errors import TooLarge as TooLarge
+from photojury_producer.fields import (
+    EPOCH,
+    Count,
+    CountChange,
+    Flag,
+    FlagChange,
+    Id,
+    PhotoBytes,
+    QuotaBytes,
+    Rating,
+    Time,
+    Uri,
+    kind_of,
+)
+
+MAX_BODY_BYTES = 16 * 2**20
+MAX_BATCH_EVENTS = 10_000
+MAX_NESTING = 32
+
+IMPORT_SOURCE = "photojury:import"
+"""Among imports the later arrival wins. They never override a live event or a deletion."""
+NOTIFICATION_SOURCE = "photojury:bucket"
+"""From this source, `public` is a default that never changes a known photo's visibility."""
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class _Payload(BaseModel):
+    """`model_fields_set` tells a field that was left out from one that was set to null."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", hide_input_in_errors=True, use_attribute_docstrings=True
+    )
+    type: ClassVar[str]
+
+
+class _PhotoDetails(_Payload):
+    photo: Id
+    album: Id | None = None
+    """Null takes the photo out of its album."""
+    favourites: CountChange = None
+    protected: FlagChange = None
+    """Never list it for elimination."""
+    pinned: FlagChange = None
+    """Put it on the front page."""
+    blocked: FlagChange = None
+    """Keep it off the front page."""
+
+
+class PhotoUploaded(_PhotoDetails):
+    """A new photo, or a new file for a known one."""
+
+    type = "photo.uploaded"
+    owner: Id
+    uri: Uri = Field(repr=False)
+    public: Flag
+    preview_uri: Uri | None = Field(default=None, repr=False)
+    """A smaller copy, analysed in the photo's place."""
+    bytes: PhotoBytes | None = None
+    uploaded_at: Time | None = None
+    revision: Id | None = None
+    """Any text that changes when the file at `uri` is replaced, such as an ETag."""
+    backfill: Flag = False
+    """An old photo, which waits behind new uploads."""
+
+
+class PhotoUpdated(_PhotoDetails):
+    """Changes the fields that it names, and no others."""
+
+    type = "photo.updated"
+    public: FlagChange = None
+
+
+class PhotoDeleted(_Payload):
+    """Voids all that is earlier for this photo."""
+
+    type = "photo.deleted"
+    photo: Id
+
+
+class PhotoRated(_Payload):
+    """One rater's vote, in place of their last for this photo."""
+
+    type = "photo.rated"
+    photo: Id
+    rater: Id
+    rating: Rating | None
+    """Null withdraws the vote."""
+
+
+class PhotoTallied(_Payload):
+    """All votes up to the event's time. Later single votes add to it."""
+
+    type = "photo.tallied"
+    photo: Id
+    mean: Rating | None
+    """Null only with a count of 0."""
+    count: Count
+
+    @model_validator(mode="after")
+    def _votes_have_a_mean(self) -> Self:
+        if self.count and self.mean is None:
+            raise ValueError("has a null mean, which only a count of 0 allows")
+        return self
+
+
+class QuotaSet(_Payload):
+    """How much one owner may store."""
+
+    type = "quota.set"
+    owner: Id
+    bytes: QuotaBytes | None
+    """Null lifts the quota."""
+    used: QuotaBytes | None = None
+    """The site's own figure at the event's time, which may include other files."""
+
+
+class UserUpdated(_Payload):
+    """Changes the fields that it names, and no others."""
+
+    type = "user.updated"
+    user: Id
+    ignore_votes: FlagChange = None
+    never_feature: FlagChange = None
+
+
+class UserDeleted(_Payload):
+    """Erases the user's photos and votes."""
+
+    type = "user.deleted"
+    user: Id
+
+
+Payload: TypeAlias = (
+    PhotoUploaded
+    | PhotoUpdated
+    | PhotoDeleted
+    | PhotoRated
+    | PhotoTallied
+    | QuotaSet
+    | UserUpdated
+    | UserDeleted
+)
+PAYLOADS: dict[str, type[Payload]] = {payload.type: payload for payload in get_args(Payload)}
+
+
+class _Envelope(BaseModel):
+    """Any further attribute is a CloudEvents extension, and is ignored."""
+
+    specversion: Literal["1.0"]
+    id: Id
+    source: Id
+    type: Id
+    time: Time
+    data: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: str
+    source: str
+    time: datetime
+    data: Payload
+
+    @classmethod
+    def of(
+        cls, data: Payload, *, source: str, id: str | None = None, time: datetime | None = None
+    ) -> Self:
+        """An event with a random id and the present time, unless they are given."""
+        envelope = _checked(
+            _Envelope,
+            {
+                "specversion": "1.0",
+                "id": uuid.uuid4().hex if id is None else id,
+                "source": source,
+                "type": data.type,
+                "time": time or datetime.now(UTC),
+                "data": data,
+            },
+        )
+        return cls(envelope.id, envelope.source, envelope.time, data)
+
+    @property
+    def type(self) -> str:
+        return self.data.type
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "specversion": "1.0",
+            "id": self.id,
+            "source": self.source,
+            "type": self.type,
+            "time": self.time.isoformat().replace("+00:00", "Z"),
+            "data": self.data.model_dump(mode="json", exclude_unset=True),
+        }
+
+
+def imported_event(data: Payload) -> Event:
+    """An event that is older than every live one, and is the same at each run of an import."""
+    return Event(content_id(data), IMPORT_SOURCE, EPOCH, data)
+
+
+def content_id(data: Payload, *context: str) -> str:
+    content = "\0".join((data.type, data.model_dump_json(exclude_unset=True), *context))
+    return hashlib.blake2b(content.encode(), digest_size=16).hexdigest()
+
+
+def parse_json(body: bytes) -> object:
+    """The JSON in a body. NaN and the like pass here, so that they fail only their own event."""
+    if len(body) > MAX_BODY_BYTES:
+        raise TooLarge(f"The body is over the limit of {MAX_BODY_BYTES:,} bytes. Split it up.")
+    too_deep = f"The JSON is nested more than {MAX_NESTING} levels deep."
+    try:
+        document: object = json.loads(body)
+    except RecursionError:
+        raise InvalidEvent(too_deep) from None
+    except UnicodeDecodeError as error:
+        raise InvalidEvent(f"The text is not valid UTF-8, at byte {error.start:,}.") from None
+    except json.JSONDecodeError as error:
+        raise InvalidEvent(f"This is not JSON: {error.msg} (character {error.pos + 1}).") from None
+    except ValueError:
+        raise InvalidEvent("The JSON holds a number with thousands of digits.") from None
+    level: list[Any] = [[document]]
+    for _ in range(MAX_NESTING + 1):
+        level = [
+            child
+            for node in level
+            for child in (node.values() if type(node) is dict else node)
+            if type(child) is dict or type(child) is list
+        ]
+        if not level:
+            return document
+    raise InvalidEvent(too_deep)
+
+
+def parse_batch(body: bytes) -> list[object]:
+    """The events of a body that holds one, or an array. Each is still to be parsed."""
+    document = parse_json(body)
+    batch = document if isinstance(document, list) else [document]
+    if len(batch) > MAX_BATCH_EVENTS:
+        raise TooLarge(
+            f"The batch has {len(batch):,} events, and the limit is {MAX_BATCH_EVENTS:,}. "
+            "Split it up."
+        )
+    return batch
+
+
+def parse_event(value: object) -> Event:
+    envelope = _checked(_Envelope, value)
+    if envelope.type not in PAYLOADS:
+        raise InvalidEvent(f"type {_unknown(envelope.type, PAYLOADS, 'an event type')}")
+    data = parse_payload(PAYLOADS[envelope.type], envelope.data)
+    return Event(envelope.id, envelope.source, envelope.time, data)
+
+
+def parse_payload(kind: type[_Model], data: object) -> _Model:
+    return _checked(kind, data, within="data")
+
+
+def _checked(model: type[_Model], value: object, within: str = "") -> _Model:
+    if not isinstance(value, dict):
+        raise InvalidEvent(f"{within or 'An event'} must be an object, not {kind_of(value)}.")
+    if model.model_config.get("extra") and not value.keys() <= model.__pydantic_fields__.keys():
+        fields = model.__pydantic_fields__
+        stray = next(name for name in value if name not in fields)
+        raise InvalidEvent(f"{within}: {_unknown(stray, fields, 'one of its fields')}")
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        faults = []
+        for fault in error.errors(include_url=False, include_input=False):
+            field = ".".join(filter(None, (within, *map(str, fault["loc"])))) or "The event"
+            cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "must")
+            faults.append(f"{field} {'is missing' if fault['type'] == 'missing' else cause}.")
+        raise InvalidEvent(" ".join(faults)) from None
+
+
+def _unknown(name: object, known: Iterable[str], what: str) -> str:
+    """Only a plain word is quoted back: anything else could be a secret."""
+    word = name if isinstance(name, str) and re.fullmatch(r"[\w. -]{1,64}", name) else ""
+    close = difflib.get_close_matches(word.lower(), list(known), n=1)
+    advice = f"Did you mean {close[0]!r}?" if close else f"Use one of: {', '.join(known)}."
+    return f"{repr(word) if word else '(unprintable)'} is not {what}. {advice}"
