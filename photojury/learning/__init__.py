@@ -1,0 +1,1 @@
+"""From vectors and votes to a model. `fitting` is the way in."""
