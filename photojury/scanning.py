@@ -1,0 +1,130 @@
+"""Finds the photos below a folder, and leaves out what cameras and systems put beside them."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from photojury.errors import BadInput
+
+# Videos and RAW files are found too: their owner takes them for photos, and should hear why
+# they get no score.
+_MEDIA_NAME = re.compile(
+    r"\.(jpe?g|jpe|jfif|mpo|png|webp|gif|tiff?|avif|hei[cf]|hif|bmp|jxl|jp2|psd"
+    r"|mp4|m4v|mov|avi|mkv|webm|mpe?g|m2?ts|3gp|wmv"
+    r"|3fr|arw|cr[23w]|dng|erf|iiq|mrw|nef|nrw|orf|pef|raf|raw|rw[2l]|sr[2fw]|x3f)\Z",
+    re.IGNORECASE,
+)
+_MEDIA_CONTENT = re.compile(
+    rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP|II[*+]\0|MM\0[*+]|....ftyp(?!M4[AB])", re.DOTALL
+)
+# Hidden files, system folders, and the thumbnails and proxies that cameras write beside a video.
+_CLUTTER = re.compile(
+    r"\..*|@eaDir|__MACOSX|[$#]recycle(\.bin)?|System Volume Information|lost\+found"
+    r"|.*\.(thm|lrv|lrdata)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    id: str
+    """The path below the folder, with `/`. A byte that is not UTF-8 is written as `\\xe9`."""
+    path: Path
+    bytes: int
+    modified_ns: int
+
+
+def scan(folder: Path) -> list[Found]:
+    """Every photo below the folder, sorted by id.
+
+    A broken link or a closed sub-folder is listed too, so that reading it reports the cause.
+    """
+    try:
+        os.scandir(folder).close()
+    except NotADirectoryError:
+        raise BadInput(f"{folder} is a file. Name the folder that holds the photos.") from None
+    except OSError as error:
+        raise BadInput(f"{folder}: {error.strerror}. Name a folder of photos.") from None
+
+    found: list[Found] = []
+    links: list[tuple[Found, tuple[int, int]]] = []
+    originals: set[tuple[int, int]] = set()
+    for name, entry in _entries(folder.absolute()):
+        try:
+            status = entry.stat()
+            photo = Found(name, Path(entry.path), status.st_size, status.st_mtime_ns)
+        except OSError:
+            found.append(Found(name, Path(entry.path), 0, 0))
+            continue
+        if entry.is_symlink():
+            links.append((photo, (status.st_dev, status.st_ino)))
+        else:
+            found.append(photo)
+            originals.add((status.st_dev, status.st_ino))
+    # A link to a photo that is listed anyway is no second copy: a cull might keep only the link.
+    found += [photo for photo, target in links if target not in originals]
+    return sorted(_with_text_ids(found), key=lambda photo: photo.id)
+
+
+def _entries(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each folder is entered once, and by its own name before that of any link to it."""
+    waiting: deque[tuple[str, os.DirEntry[str] | None]] = deque([("", None)])
+    entered = set()
+    while waiting:
+        prefix, folder = waiting.popleft()
+        path = Path(folder or root)
+        try:
+            real = path.resolve()
+            if real in entered or real in root.resolve().parents:
+                continue
+            entered.add(real)
+            with os.scandir(path) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError:
+            if folder is not None:
+                yield prefix, folder
+            continue
+        for entry in entries:
+            if _CLUTTER.fullmatch(entry.name):
+                continue
+            if _is_folder(entry):
+                enqueue = waiting.append if entry.is_symlink() else waiting.appendleft
+                enqueue((f"{prefix}{entry.name}/", entry))
+            elif _is_media(entry):
+                yield prefix + entry.name, entry
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link that leads back to itself
+        return False
+
+
+def _is_media(entry: os.DirEntry[str]) -> bool:
+    named_so = bool(_MEDIA_NAME.search(entry.name))
+    try:
+        if not entry.is_file():  # opening a pipe would wait for ever
+            return named_so and not Path(entry).exists()
+        if named_so:
+            return True
+        with Path(entry).open("rb") as file:
+            return bool(_MEDIA_CONTENT.match(file.read(16)))
+    except OSError:
+        return named_so
+
+
+def _with_text_ids(found: list[Found]) -> Iterator[Found]:
+    taken = {photo.id for photo in found}
+    for photo in found:
+        text = os.fsencode(photo.id).decode(errors="backslashreplace")
+        if text == photo.id:
+            yield photo
+            continue
+        while text in taken:  # another file is really called `\xe9`
+            text += "~"
+        taken.add(text)
+        yield replace(photo, id=text)
