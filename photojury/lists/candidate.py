@@ -37,6 +37,8 @@ class Candidate:
     """It is on some feed's current front page."""
     shown_at: datetime | None = None
     """When it was last on the feed that is being chosen."""
+    shown_since: datetime | None = None
+    """If it is on that feed's current page: since when, without a break."""
     uploaded_at: datetime | None = None
     imported: bool = False
     """It came from a folder, so it has no grace as a new upload."""

@@ -1,0 +1,123 @@
+"""Plain measurements of a photo, the same under both engines, for duplicates and reasons."""
+
+import struct
+import zlib
+from dataclasses import astuple, dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from photojury import decoding
+from photojury.photos import Floats
+
+RECIPE = "traits-1"
+LUMA_SIDE = 28
+CHROMA_SIDE = 8
+_WORKING_SIDE = 224
+_JPEG_BLOCK = 8
+_LAYOUT = struct.Struct(f"<IIBI6f{LUMA_SIDE**2}s{2 * CHROMA_SIDE**2}s")
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    width: int
+    height: int
+    """With `width`, the size of the upright original."""
+    jpeg_quality: int
+    """1 to 100; 0 for other formats."""
+    moment: int
+    """A checksum of when it was taken, which tells the frames of a burst apart; 0 if unknown."""
+    brightness: float
+    """The mean grey, from 0 to 1."""
+    crushed: float
+    blown: float
+    """With `crushed`, the shares of the picture that are all but white, and all but black."""
+    sharpness: float
+    """How abrupt its strongest edges are at viewing size: under 0.2 if blurred, 0.5 if crisp."""
+    resolved: float
+    """The share of its own resolution that holds detail, which enlarging lowers; 0 if unknown."""
+    blockiness: float
+    """Steps across JPEG's block borders over steps elsewhere: 1 if undamaged; 0 if unknown."""
+    luma: bytes
+    chroma: bytes
+    """With `luma`, a tiny square thumbnail. The perceptual hash is taken from it."""
+
+    def to_bytes(self) -> bytes:
+        return _LAYOUT.pack(*astuple(self))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(*_LAYOUT.unpack(data))
+
+
+def measure(picture: decoding.Picture) -> Traits:
+    image = picture.image
+    grey = image.convert("L")
+    shrink = _WORKING_SIDE / min(image.size)
+    if shrink < 1:
+        grey = grey.resize((round(image.width * shrink), round(image.height * shrink)))
+    shares = np.array(grey.histogram()) / (grey.width * grey.height)
+    colours = image.resize((CHROMA_SIDE,) * 2, Image.Resampling.BILINEAR, reducing_gap=8)
+    closeup = getattr(picture, "closeup", None)
+    taken_at = getattr(picture, "taken_at", None)
+    traits = Traits(
+        width=picture.width,
+        height=picture.height,
+        jpeg_quality=getattr(picture, "jpeg_quality", None) or 0,
+        moment=zlib.crc32((taken_at or "").encode(errors="replace")),
+        brightness=shares @ np.linspace(0, 1, 256),
+        crushed=shares[:16].sum(),
+        blown=shares[-6:].sum(),
+        sharpness=_sharpness(np.asarray(grey, dtype=np.float32)),
+        resolved=_resolved(closeup),
+        blockiness=_blockiness(closeup),
+        luma=grey.resize((LUMA_SIDE,) * 2, Image.Resampling.BILINEAR).tobytes(),
+        chroma=np.asarray(colours.convert("YCbCr"))[..., 1:].tobytes(),
+    )
+    # Rounded as it is stored, so that fresh and cached traits give the same lists.
+    return Traits.from_bytes(traits.to_bytes())
+
+
+def _sharpness(grey: Floats) -> float:
+    """Curvature over one pixel against curvature over four.
+
+    Fourth powers let the strongest edges decide, so a soft background does not count as blur.
+    """
+
+    def curvature(step: int) -> float:
+        total = 0.0
+        for lines in (grey[::2], grey.T[::2]):
+            bend = lines[:, : -2 * step] - 2 * lines[:, step:-step] + lines[:, 2 * step :]
+            total += float(np.square(np.square(bend)).sum())
+        return float(total**0.25)
+
+    coarse = curvature(4)
+    return min(curvature(1) / coarse, 1.0) if coarse else 1.0
+
+
+def _resolved(closeup: NDArray[np.uint8] | None) -> float:
+    """The mean frequency of the picture's gradients, as a share of what white gradients have."""
+    if closeup is None or min(closeup.shape) < 4 * _JPEG_BLOCK:
+        return 0.0
+    energy = moment = 0.0
+    for lines in (closeup[::4], closeup.T[::4]):
+        gradients = np.diff(lines.astype(np.float32), prepend=0)[:, 1:]
+        power = np.square(np.abs(np.fft.rfft(gradients))).sum(axis=0)
+        energy += power.sum()
+        moment += power @ np.linspace(0, 2, len(power))
+    return moment / energy if energy else 0.0
+
+
+def _blockiness(closeup: NDArray[np.uint8] | None) -> float:
+    if closeup is None or min(closeup.shape) < 4 * _JPEG_BLOCK:
+        return 0.0
+    across = within = 0.0
+    for lines in (closeup[::2], closeup.T[::2]):
+        # Real edges are capped, or a single one on a border would pass for damage.
+        steps = np.minimum(np.abs(np.diff(lines.astype(np.int16))), 16).mean(axis=0)
+        on_border = np.arange(1, len(steps) + 1) % _JPEG_BLOCK == 0
+        across += steps[on_border].mean()
+        within += steps[~on_border].mean()
+    return (across + 1) / (within + 1)

@@ -1,0 +1,1 @@
+"""The lists: front pages, covers, elimination, search order and votes wanted."""

@@ -1,0 +1,93 @@
+"""What the lists hand back: the photos, each with its reason, and what every rule left out."""
+
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Self
+
+from photojury.lists.candidate import Candidate
+from photojury.verdict import Verdict
+
+Kind = Literal["pick", "pinned", "promising", "cover", "surplus", "weak", "vote_wanted"]
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: str
+    owner: str
+    verdict: Verdict
+    bytes: int
+    kind: Kind
+    reason: str
+    keeper: str | None = None
+    """What a surplus copy is a copy of. No reason names any other photo."""
+
+    @classmethod
+    def of(cls, photo: Candidate, kind: Kind, reason: str, keeper: str | None = None) -> Self:
+        return cls(photo.id, photo.owner, photo.verdict, photo.bytes, kind, reason, keeper)
+
+    def as_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        verdict = fields.pop("verdict")
+        return {"id": self.id} | verdict | fields
+
+
+@dataclass(frozen=True, slots=True)
+class Exclusion:
+    """Why a photo is not on a list."""
+
+    rule: str
+    words: str
+    other: str | None = None
+    """The one photo that the words name, if any."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    entries: list[Entry]
+    wanted: int
+    left_out: dict[str, int]
+    """How many photos each rule left out. Every photo that is not an entry counts once."""
+    passed_over: dict[str, Exclusion]
+    """The exclusions that depend on other photos. `why_not` gives the rest."""
+    shortfall: str | None
+    """How short the list is, and why."""
+
+
+@dataclass(frozen=True)
+class EliminationList:
+    entries: list[Entry]
+    wanted: int | None
+    left_out: dict[str, int]
+    passed_over: dict[str, Exclusion]
+    shortfall: str | None
+    bytes_over: int | None
+    """None where a number of photos was asked for instead."""
+
+    @property
+    def bytes_freed(self) -> int:
+        return sum(entry.bytes for entry in self.entries)
+
+    @property
+    def bytes_still_over(self) -> int:
+        return max(0, (self.bytes_over or 0) - self.bytes_freed)
+
+    @property
+    def expected_good_lost(self) -> float:
+        """How many high photos go, on average, if all of it is deleted. A copy loses none."""
+        return sum(entry.verdict.chance_high for entry in self.entries if entry.kind == "weak")
+
+
+@dataclass
+class Ledger:
+    """Collects the exclusions while a list is made."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    passed_over: dict[str, Exclusion] = field(default_factory=dict)
+
+    def pass_over(self, photo: Candidate, exclusion: Exclusion) -> None:
+        self.counts[exclusion.rule] += 1
+        self.passed_over[photo.id] = exclusion
+
+    def left_out(self) -> dict[str, int]:
+        """The rules that left anything out, the busiest first."""
+        return dict(sorted((+self.counts).items(), key=lambda rule: (-rule[1], rule[0])))
