@@ -1,0 +1,54 @@
+"""The `paper` engine's vector: 54 features of Datta et al. (2006), then the region signature.
+
+The other two features, f8 and f9, compare a photo with a model's anchors, so models add them.
+"""
+
+import cv2
+import numpy as np
+
+from photojury.decoding import Picture
+from photojury.features.paper import colour, patches, segmentation, texture
+from photojury.features.paper.layout import named, pack
+from photojury.photos import Floats
+
+__all__ = ["RECIPE", "PaperExtractor", "named"]
+
+RECIPE = "paper-1"
+
+
+class PaperExtractor:
+    long_side = 640
+    short_side = 0
+
+    def __init__(self) -> None:
+        cv2.setNumThreads(1)
+
+    def vector(self, picture: Picture) -> Floats:
+        rgb = np.asarray(picture.image)
+        planes = colour.hsv_planes(rgb)
+        hue, saturation, value = (colour.mean(plane) for plane in planes)
+        energy, depth_of_field = zip(*map(texture.measure, planes), strict=True)
+        segments = segmentation.segment(picture.image)
+        layout = patches.measure(segments)
+        features = np.hstack(
+            [
+                value,  # f1
+                colour.colourfulness(rgb),  # f2
+                saturation,  # f3
+                hue,  # f4
+                [colour.mean(colour.middle_ninth(plane)) for plane in planes],  # f5-f7
+                np.ravel(energy),  # f10-f18
+                np.sum(energy, axis=1),  # f19-f21
+                picture.width + picture.height,  # f22
+                picture.width / picture.height,  # f23
+                layout.sizeable,  # f24
+                len(segments.shares),  # f25
+                layout.hsv.ravel(),  # f26-f40
+                layout.shares,  # f41-f45
+                layout.hue_differences,  # f46, f47
+                layout.positions,  # f48-f52
+                depth_of_field,  # f53-f55
+                layout.convex_share,  # f56
+            ]
+        )
+        return pack(features, segments.shares, segments.centres)
