@@ -183,7 +183,7 @@ class Event:
         cls, data: Payload, *, source: str, id: str | None = None, time: datetime | None = None
     ) -> Self:
         """An event with a random id and the present time, unless they are given."""
-        envelope = _checked(
+        envelope = checked(
             _Envelope,
             {
                 "specversion": "1.0",
@@ -193,6 +193,7 @@ class Event:
                 "time": time or datetime.now(UTC),
                 "data": data,
             },
+            within="",
         )
         return cls(envelope.id, envelope.source, envelope.time, data)
 
@@ -262,18 +263,15 @@ def parse_batch(body: bytes) -> list[object]:
 
 
 def parse_event(value: object) -> Event:
-    envelope = _checked(_Envelope, value)
+    envelope = checked(_Envelope, value, within="")
     if envelope.type not in PAYLOADS:
         raise InvalidEvent(f"type {_unknown(envelope.type, PAYLOADS, 'an event type')}")
-    data = parse_payload(PAYLOADS[envelope.type], envelope.data)
+    data = checked(PAYLOADS[envelope.type], envelope.data)
     return Event(envelope.id, envelope.source, envelope.time, data)
 
 
-def parse_payload(kind: type[_Model], data: object) -> _Model:
-    return _checked(kind, data, within="data")
-
-
-def _checked(model: type[_Model], value: object, within: str = "") -> _Model:
+def checked(model: type[_Model], value: object, within: str = "data") -> _Model:
+    """The value as a model, or InvalidEvent. `within` is the value's path, for the message."""
     if not isinstance(value, dict):
         raise InvalidEvent(f"{within or 'An event'} must be an object, not {kind_of(value)}.")
     if model.model_config.get("extra") and not value.keys() <= model.__pydantic_fields__.keys():

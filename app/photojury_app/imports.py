@@ -1,0 +1,54 @@
+"""What a site already has, as events: a folder, a bucket's listing or a ratings file.
+
+All are imports, so sending them again changes nothing, and live events win over them.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from photojury.ratings import Ratings
+from photojury.scanning import Found
+from photojury_producer.errors import InvalidEvent
+from photojury_producer.events import Event, PhotoRated, PhotoTallied, checked, imported_event
+from photojury_producer.keys import named_by_path, upload_of
+
+Report: TypeAlias = Callable[[str], None]
+"""Hears of each item that no event can carry, such as a path too long for an id."""
+
+_log = logging.getLogger(__name__)
+
+
+def folder_events(
+    folder: Path, found: Sequence[Found], public: bool, report: Report = _log.warning
+) -> Iterator[Event]:
+    top_owner = folder.resolve().name.encode(errors="backslashreplace").decode() or "root"
+    for photo in found:
+        try:
+            upload = upload_of(
+                named_by_path(photo.id, top_owner),
+                uri=photo.path.as_uri(),
+                public=public,
+                bytes=photo.bytes,
+                revision=f"{photo.bytes}-{photo.modified_ns}",
+                backfill=True,
+            )
+        except InvalidEvent as error:
+            report(f"{photo.id}: {error}")
+        else:
+            yield imported_event(upload)
+
+
+def rating_events(ratings: Ratings, report: Report = _log.warning) -> Iterator[Event]:
+    tables: list[tuple[type[PhotoRated | PhotoTallied], Iterable[Sequence[object]]]] = [
+        (PhotoRated, ratings.single),
+        (PhotoTallied, ratings.tallies),
+    ]
+    for kind, records in tables:
+        fields = list(kind.model_fields)
+        for record in records:
+            try:
+                yield imported_event(checked(kind, dict(zip(fields, record, strict=True))))
+            except InvalidEvent as error:
+                report(f"{ratings.source}, photo {str(record[0])[:80]!r}: {error}")
