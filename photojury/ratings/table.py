@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
-
 from photojury.errors import BadInput
+from photojury.text import read_text
 from photojury.units import format_size
 
 MOST_BYTES = 10**9
@@ -60,29 +59,17 @@ def read_table(path: Path) -> Table:
     missing = " or ".join(repr(name) for name in ("photo", "rating") if name not in nearest)
     raise BadInput(
         f"{path}: found no {missing} column; the file begins {lines[0].strip()[:60]!r}. "
-        f"It needs a header line with {_EXPECTED}."
+        f"Save it as CSV, with a header line that names {_EXPECTED}."
     )
 
 
 def _text(path: Path) -> str:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise BadInput(
-                f"{path} is larger than {format_size(MOST_BYTES)}. "
-                "Sum the votes up as photo,mean,count, or send them to the service as events."
-            )
-        data = path.read_bytes()
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}. Name a CSV file with {_EXPECTED}.") from None
-    text = charset_normalizer.from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-        threshold=float("inf"),
-        preemptive_behaviour=False,
-    ).best()
-    if text is None or data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise BadInput(f"{path} is a workbook, or not text. Save it as CSV in UTF-8.")
-    return str(text)
+    if path.is_file() and path.stat().st_size > MOST_BYTES:
+        raise BadInput(
+            f"{path} is larger than {format_size(MOST_BYTES)}. "
+            "Sum the votes up as photo,mean,count, or send them to the service as events."
+        )
+    return read_text(path)
 
 
 def _columns(header: list[str]) -> dict[str, int]:
