@@ -5,7 +5,8 @@ import numpy as np
 from photojury.photos import Floats
 
 NAMES = tuple(f"f{number}" for number in range(1, 57))
-STORED_NAMES = tuple(name for name in NAMES if name not in ("f8", "f9"))
+FAMILIARITY = slice(NAMES.index("f8"), NAMES.index("f10"))
+STORED_NAMES = tuple(name for name in NAMES if name not in NAMES[FAMILIARITY])
 MAX_REGIONS = 16
 
 
@@ -27,5 +28,5 @@ def signatures(vectors: Floats) -> Floats:
 
 def all_features(vectors: Floats, familiarity: Floats) -> Floats:
     """Each photo's f1 to f56, given its f8 and f9."""
-    f8 = NAMES.index("f8")
+    f8 = FAMILIARITY.start
     return np.hstack([vectors[:, :f8], familiarity, vectors[:, f8 : len(STORED_NAMES)]])
