@@ -1,0 +1,101 @@
+"""The one place where a file's bytes become an upright sRGB picture."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from photojury.decoding import colour, formats, jpeg, metadata
+from photojury.decoding.formats import MAX_FILE_BYTES
+from photojury.errors import UnreadablePhoto
+
+__all__ = ["MAX_FILE_BYTES", "RECIPE", "Picture", "decode"]
+
+RECIPE = "decoding-1"
+
+_WHOLE_PIXELS = 4_000_000
+"""A JPEG up to this size is decoded whole, so it has the very pixels of its lossless copies."""
+_CLOSEUP_SIDE = 256
+_JPEG_UNIT = 16
+
+
+@dataclass(frozen=True)
+class Picture:
+    image: Image.Image
+    """Upright 8-bit sRGB, without metadata, and no larger than was asked for."""
+    width: int
+    height: int
+    """With `width`, the size of the upright original."""
+    jpeg_quality: int | None = None
+    """From 1 to 100, as libjpeg counts it."""
+    taken_at: str | None = None
+    """The time of capture, as the camera wrote it."""
+    closeup: NDArray[np.uint8] | None = None
+    """The grey centre at the file's own resolution, aligned with JPEG's blocks, if it was read."""
+
+
+def decode(data: bytes, *, long_side: int, short_side: int = 0) -> Picture:
+    """The picture, shrunk as far as both sides allow, and never enlarged.
+
+    Whatever the bytes, it raises only UnreadablePhoto, with the cause.
+    """
+    kind = formats.identify(data)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module=r"PIL\.")  # about metadata, on most phones
+            return _decode(kind, data, long_side, short_side)
+    except UnreadablePhoto:
+        raise
+    except MemoryError:
+        raise UnreadablePhoto(f"there is not enough memory to decode this {kind.name}") from None
+    except Exception as error:  # decoders answer damaged bytes with errors of every class
+        raise kind.failure(data, error) from error
+
+
+def _decode(kind: formats.Format, data: bytes, long_side: int, short_side: int) -> Picture:
+    file = kind.open(data)
+    size = file.size
+    scale = min(1, max(long_side / max(size), short_side / min(size), 1 / max(size)))
+    # A JPEG decodes quickly to the means of 2x2, 4x4 or 8x8 pixels. Every other picture takes the
+    # same step, so that the container does not show in the result.
+    step = next(step for step in (8, 4, 2, 1) if step * scale <= 1 and step <= min(size))
+    drafted = kind is formats.JPEG and step > 1 and size[0] * size[1] > _WHOLE_PIXELS
+    if kind is formats.JPEG:
+        jpeg.load(file, data, step if drafted else 1)
+    else:
+        file.load()
+
+    turn = metadata.turn(file, data)
+    image = colour.opaque(file)
+    closeup = None if drafted else _closeup(image)
+    if drafted:
+        image = _resized(image, size, scale, step)
+    if turn is not None:
+        image = image.transpose(turn)
+        size = size[::-1] if turn in metadata.QUARTER_TURNS else size
+    if not drafted:
+        image = _resized(image.reduce(step) if step > 1 else image, size, scale, step)
+
+    image = colour.srgb(image, file.info.get("icc_profile"))
+    image.info = {}
+    return Picture(image, *size, jpeg.quality(file), metadata.taken_at(file), closeup)
+
+
+def _resized(reduced: Image.Image, size: tuple[int, int], scale: float, step: int) -> Image.Image:
+    """A picture of this size times `scale`, from its means of `step` by `step` pixels."""
+    if scale == 1:
+        return reduced
+    width, height = size
+    target = max(1, round(width * scale)), max(1, round(height * scale))
+    return reduced.resize(target, Image.Resampling.BICUBIC, (0, 0, width / step, height / step))
+
+
+def _closeup(image: Image.Image) -> NDArray[np.uint8]:
+    left, top = (
+        max(0, side - _CLOSEUP_SIDE) // 2 // _JPEG_UNIT * _JPEG_UNIT for side in image.size
+    )
+    right, bottom = min(left + _CLOSEUP_SIDE, image.width), min(top + _CLOSEUP_SIDE, image.height)
+    centre = image.crop((left, top, right, bottom))
+    return np.asarray(centre.getchannel("L") if centre.mode == "LAB" else centre.convert("L"))
