@@ -54,6 +54,10 @@ class Model(ABC):
     def _judge(self, photos: Photos) -> list[Verdict]: ...
 
     @abstractmethod
+    def left_out(self, photos: Photos) -> Floats:
+        """Each photo's prediction, as if the model had not been fitted to its votes."""
+
+    @abstractmethod
     def embed(self, vectors: Floats) -> Floats:
         """Centred float32 rows of unit length, whose dot product says how alike two photos are."""
 
