@@ -1,0 +1,1 @@
+"""The `vision` engine's learning: a starter, a ridge on what it misses, and a blend with votes."""

@@ -1,0 +1,162 @@
+"""Fitting a `vision` model from nothing.
+
+One pass over the rated vectors makes the regression's sums. Whatever takes a second look (scaling,
+the penalty, variances, thresholds) is settled on samples, which are held in memory.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from photojury.errors import CannotFit
+from photojury.learning.accuracy import figures
+from photojury.learning.ledger import Ledger, checksums
+from photojury.learning.model import Summary
+from photojury.learning.sampling import sample_rows
+from photojury.learning.thresholds import thresholds
+from photojury.learning.vision.consensus import blend, on_scale
+from photojury.learning.vision.design import Design
+from photojury.learning.vision.model import VisionModel
+from photojury.learning.vision.predictor import Predictor, weights_of
+from photojury.learning.vision.raters import Raters
+from photojury.learning.vision.ridge import Batch, PrimalRidge, RidgePath
+from photojury.learning.vision.starter import AGREEMENT, Starter
+from photojury.learning.vision.variances import Scatter, Variances
+from photojury.options import Learning
+from photojury.photos import Floats, Keys, Photos, Rows, Votes, trust
+from photojury.units import Scale
+
+SAMPLE_SIZE = 1500
+_BATCH_SIZE = 4096
+
+# What is assumed until the ratings say otherwise.
+_DEVIATIONS_ON_A_SCALE = 6
+_VOTE_TO_CONSENSUS_VARIANCE = 1.5
+_VOTES_A_PREDICTION_IS_WORTH = 3.0
+
+_SHARE_THAT_MAY_BE_UPDATED = 0.25
+
+
+def fit(photos: Photos, scale: Scale, learning: Learning) -> VisionModel:
+    site = _held(photos, sample_rows(photos, SAMPLE_SIZE))
+    rated_rows = sample_rows(photos, SAMPLE_SIZE, rated=True)
+    rated = _held(photos, rated_rows)
+
+    spread = _spread(rated.votes, scale)
+    raters = Raters.of(photos.votes, spread)
+    fair = replace(photos, votes=raters.corrected(photos.votes))
+    design = _design(site, len(rated), scale, spread)
+    fair_sample = replace(rated, votes=raters.corrected(rated.votes))
+    predictor = _predictor(design, photos.keys, fair, fair_sample, learning)
+
+    predictions, doubts = predictor.predict(rated, learning)
+    predicted = on_scale(predictions, scale)
+    errors = _errors(predictor, predicted, doubts, fair_sample.votes)
+
+    site_predictions, site_doubts = predictor.predict(site, learning)
+    scores, _ = blend(
+        on_scale(site_predictions, scale),
+        errors.real * site_doubts,
+        raters.corrected(site.votes),
+        errors.vote,
+        scale,
+    )
+    if len(scores) < 2:  # nothing to compare with, so stand between a typical good and bad photo
+        middle = scores[0] if len(scores) else design.level
+        scores = np.clip(middle + design.unit * np.array([-1, 1]), scale.low, scale.high)
+    high, low = thresholds(scores, learning, scale)
+
+    fitted = len(predictor.ledger.keys)
+    summary = Summary(
+        engine=photos.engine,
+        fingerprint=photos.fingerprint,
+        learning=learning,
+        scale=scale,
+        photos=fitted,
+        votes=round(photos.votes.counts.sum()),
+        high=high,
+        low=low,
+        median=float(np.median(scores)),
+        vote_variance=errors.vote,
+        calibrated=fitted > 0,
+        figures=figures(predicted, rated.votes.means),
+    )
+    updates = int(_SHARE_THAT_MAY_BE_UPDATED * fitted)
+    return VisionModel(summary, predictor, raters, errors.real, updates)
+
+
+def _held(photos: Photos, rows: Rows) -> Photos:
+    """These photos, with their vectors in memory."""
+    sample = photos.take(rows)
+    return replace(sample, vectors=photos.vectors[rows]) if len(rows) else sample
+
+
+def _spread(votes: Votes, scale: Scale) -> Variances:
+    """The variance of the consensus between photos, and of a vote around it."""
+    usual = ((scale.high - scale.low) / _DEVIATIONS_ON_A_SCALE) ** 2
+    guess = Variances(usual, _VOTE_TO_CONSENSUS_VARIANCE * usual)
+    if len(votes.counts) < 2:
+        return guess
+    departures = votes.means - np.average(votes.means, weights=trust(votes.counts))
+    return guess.learnt(departures, votes.counts, Scatter.within(votes.row, votes.rating))
+
+
+def _design(site: Photos, rated: int, scale: Scale, spread: Variances) -> Design:
+    starter = Starter.shipped(site.engine)
+    if starter is None and not rated:
+        raise CannotFit(
+            "There are no ratings, and the starter model was not made for these weights. "
+            "Give some ratings, or use the default weights."
+        )
+    if starter is not None and not len(site):
+        vectors = np.empty((0, len(starter.centre)), np.float32)
+    else:
+        vectors = site.vectors[np.arange(len(site))].astype(np.float32)
+    middle = (scale.low + scale.high) / 2
+    return Design.of(starter or Starter.blank(vectors), vectors, middle, spread.real**0.5)
+
+
+def _predictor(
+    design: Design, keys: Keys, photos: Photos, sample: Photos, learning: Learning
+) -> Predictor:
+    """The ridge on every rated photo, with the penalty that suits the `sample` of them."""
+    means, counts = photos.votes.means, photos.votes.counts
+    rated = np.flatnonzero(counts)
+    sums = np.zeros(len(photos), np.uint32)
+
+    def batches() -> Iterator[Batch]:
+        for start in range(0, len(rated), _BATCH_SIZE):
+            rows = rated[start : start + _BATCH_SIZE]
+            vectors = photos.vectors[rows]
+            sums[rows] = checksums(vectors)
+            matrix, guesses = design.rows(vectors)
+            yield matrix, means[rows] - guesses, weights_of(counts[rows], learning)
+
+    vectors = np.empty((0, len(design.centre)), np.float32)
+    if len(sample):
+        vectors = sample.vectors[np.arange(len(sample))]
+    matrix, guesses = design.rows(vectors)
+    votes = sample.votes
+    path = RidgePath(matrix, votes.means - guesses, weights_of(votes.counts, learning))
+    penalty = path.best_penalty()
+    if len(rated) == len(sample) and 2 * len(rated) < design.width:  # the smaller form
+        ledger = Ledger.of(sample.keys, checksums(vectors), votes.means, votes.counts)
+        return Predictor(design, path.ridge(penalty), ledger)
+    ridge = PrimalRidge.fit(penalty, design.width, batches())
+    return Predictor(design, ridge, Ledger.of(keys, sums, means, counts))
+
+
+def _errors(predictor: Predictor, predicted: Floats, doubts: Floats, votes: Votes) -> Variances:
+    """The variance of a prediction whose doubt is 1, and of one vote."""
+    usual = predictor.design.unit**2 * (1 - AGREEMENT**2)
+    usual_doubt = 1 + 1 / predictor.ridge.penalty
+    guess = Variances(usual / usual_doubt, _VOTES_A_PREDICTION_IS_WORTH * usual)
+    if len(predicted) < 2:  # a lone photo's miss says more of the site's level than of errors
+        return guess
+    scatter = Scatter.within(votes.row, votes.rating)
+    mean_doubt = float(doubts.mean())
+    average = replace(guess, real=usual).learnt(
+        votes.means - predicted, votes.counts, scatter, doubts / mean_doubt
+    )
+    return replace(average, real=average.real / mean_doubt)

@@ -1,0 +1,50 @@
+"""What is known before the first rating. `scripts/build_starter.py` makes the numbers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from photojury.options import Engine
+from photojury.photos import Floats
+
+FILE = Path(__file__).with_name("starter.npz")
+
+AGREEMENT = 0.6
+"""The correlation with a community's consensus that the starter's appeal is assumed to have."""
+
+
+@dataclass(frozen=True)
+class Starter:
+    """Typical vectors, and linear readings of a vector: its appeal, then each kind of damage."""
+
+    centre: Floats
+    spread: Floats
+    directions: Floats
+    intercepts: Floats
+
+    @classmethod
+    def shipped(cls, engine: Engine) -> Self | None:
+        """None for weights that the numbers were not made with."""
+        if not FILE.exists():
+            return None
+        from photojury.features import vision
+
+        with np.load(FILE) as saved:
+            if saved["recipe"].item() != vision.recipe(engine):
+                return None
+            return cls(saved["centre"], saved["spread"], saved["directions"], saved["intercepts"])
+
+    @classmethod
+    def blank(cls, vectors: Floats) -> Self:
+        """One with no opinion, to which these vectors are typical and all columns alike."""
+        centre = vectors.mean(axis=0)
+        spread = np.sqrt(vectors.var(axis=0).mean()) or vectors.std() or 1
+        zeros = np.zeros((1, len(centre)), np.float32)
+        return cls(centre, np.full_like(centre, spread), zeros, zeros[:, 0])
+
+    def opinions(self, vectors: Floats) -> tuple[Floats, Floats]:
+        """Each photo's appeal and damage, in standard deviations. Sound photos have no damage."""
+        readings = vectors @ self.directions.T + self.intercepts
+        return readings[:, 0], np.maximum(readings[:, 1:], 0).sum(axis=1)

@@ -1,0 +1,44 @@
+"""A simulated site: vectors with a few strong directions, a linear taste, and noisy raters."""
+
+import numpy as np
+
+from photojury.options import Engine
+from photojury.photos import Photos, Votes
+from photojury.units import Scale
+
+SCALE = Scale(1, 7)
+OWN_WEIGHTS = Engine("vision", weights="simulated")
+
+
+class Site:
+    def __init__(self, size, width=48, seed=0, unseen=0.4):
+        self.random = np.random.default_rng(seed)
+        self.ids = [f"photo-{row}" for row in range(size)]
+        causes = self.random.normal(size=(size, 8))
+        mixed = causes @ self.random.normal(size=(8, width))
+        self.vectors = (5 + mixed + self.random.normal(size=(size, width))).astype(np.float16)
+        self.consensus = 4 + 0.8 * causes[:, 0] + unseen * self.random.normal(size=size)
+        self.other_taste = 4 + 0.8 * causes[:, 1] + unseen * self.random.normal(size=size)
+
+    def ballots(self, rows, each, raters=40, noise=0.8, harshness=0.0, taste=None):
+        taste = self.consensus if taste is None else taste
+        offsets = harshness * np.linspace(-1, 1, raters)
+        return [
+            (self.ids[row], f"rater-{rater}", float(np.clip(rating, 1, 7)))
+            for row in rows
+            for rater in self.random.choice(raters, each, replace=False)
+            for rating in [taste[row] + offsets[rater] + noise * self.random.normal()]
+        ]
+
+    def tallies(self, rows, count=30, taste=None):
+        taste = self.consensus if taste is None else taste
+        return [(self.ids[row], float(np.clip(taste[row], 1, 7)), count) for row in rows]
+
+    def photos(self, single=(), tallies=(), rows=None, engine=OWN_WEIGHTS):
+        rows = np.arange(len(self.ids)) if rows is None else np.asarray(rows, dtype=np.intp)
+        ids = [self.ids[row] for row in rows]
+        return Photos(engine, "simulated", ids, self.vectors[rows], Votes.of(ids, single, tallies))
+
+
+def column(verdicts, name):
+    return np.array([getattr(verdict, name) for verdict in verdicts])
