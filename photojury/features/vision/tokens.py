@@ -1,0 +1,58 @@
+"""A picture's tokens inside the graph, and the merging of those that say the same."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from photojury.features.vision.backbone import MERGE_SHARE, Statistic
+from photojury.features.vision.graph import Graph, Value
+
+
+@dataclass(frozen=True)
+class Tokens:
+    graph: Graph
+    values: Value
+    count: int
+    sizes: Value | None = None
+    """A row that says how many patches each token stands for. None until some are merged."""
+
+    def log_sizes(self) -> Value:
+        """Added to attention's logits, this makes a token count once for each of its patches."""
+        return self.graph("Log", self._sizes())
+
+    def summary(self, statistic: Statistic) -> Value:
+        """Each channel's mean or standard deviation over the patches, as a row."""
+        graph = self.graph
+        shares = graph("LpNormalization", self._sizes(), p=1)
+        mean = graph("MatMul", shares, self.values)
+        if statistic == "mean":
+            return mean
+        deviations = graph("Sub", self.values, mean)
+        return graph("Sqrt", graph("MatMul", shares, graph("Mul", deviations, deviations)))
+
+    def merged(self, keys: Value) -> "Tokens":
+        """Token merging (ToMe): the even tokens that best match an odd one are averaged into it."""
+        graph, leaving = self.graph, int(self.count * MERGE_SHARE)
+        if not leaving:
+            return self
+        even, odd = np.arange(0, self.count, 2), np.arange(1, self.count, 2)
+        keys = graph("LpNormalization", keys)
+        cosines = graph("Gemm", graph("Gather", keys, even), graph("Gather", keys, odd), transB=1)
+        partners = graph("ArgMax", cosines, axis=1, keepdims=0)
+        best = graph("ReduceMax", cosines, [1], keepdims=0)
+        _, order = graph.several(2, "TopK", best, [len(even)])
+        movers, stayers = graph.several(2, "Split", order, [leaving, len(even) - leaving])
+
+        # members[i, j] is 1 where the old token j goes into the new token i.
+        identity = np.eye(self.count)
+        joins = graph("Gather", np.eye(len(odd)), graph("Gather", partners, movers))
+        joined = graph(
+            "Gemm", joins, graph("Gather", identity[even], movers), identity[odd], transA=1
+        )
+        members = graph("Concat", graph("Gather", identity[even], stayers), joined, axis=0)
+        shares = graph("LpNormalization", graph("Mul", members, self._sizes()), p=1)
+        sizes = graph("Gemm", self._sizes(), members, transB=1)
+        return Tokens(graph, graph("MatMul", shares, self.values), self.count - leaving, sizes)
+
+    def _sizes(self) -> Value:
+        return self.sizes or self.graph("Identity", np.ones((1, self.count)))
