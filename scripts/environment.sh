@@ -20,8 +20,7 @@ find_python() {
 }
 
 pip_install() {
-    # Packages are compiled as they are first imported, which spares the many that never are.
-    "$venv/bin/python" -m pip install --quiet --no-compile --disable-pip-version-check \
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check \
         --constraint "$checkout/constraints.txt" "$@" >&2
 }
 

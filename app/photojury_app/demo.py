@@ -13,7 +13,7 @@ NOTICE = (
     "This is a demonstration: the pictures come with scikit-image, and their owners and votes "
     "are simulated."
 )
-QUOTA = 700_000
+QUOTA = 500_000
 """Bytes for each owner: less than they use, so that there are elimination lists to see."""
 
 # Each owner's pictures, with the rating from 1 to 7 around which the simulated votes fall.
