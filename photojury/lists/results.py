@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 from photojury.lists.candidate import Candidate
+from photojury.units import counted
 from photojury.verdict import Verdict
 
 Kind = Literal["pick", "pinned", "promising", "cover", "surplus", "weak", "vote_wanted"]
@@ -39,6 +40,32 @@ class Exclusion:
     words: str
     other: str | None = None
     """The one photo that the words name, if any."""
+
+
+PRIVATE = Exclusion("private", "It is private.")
+
+RULES = {
+    "private": "private",
+    "blocked": "blocked",
+    "never_feature": "of owners who opted out",
+    "album": "outside the album",
+    "gate": "held back by the gate",
+    "resting": "resting",
+    "window": "too old",
+    "near_duplicate": "too like another",
+    "owner_cap": "over their owner's cap",
+    "variety": "left out for variety",
+    "outranked": "outranked",
+    "protected": "protected",
+    "pinned": "pinned",
+    "featured": "on a front page",
+    "favourite": "favourited",
+    "grace": "newly uploaded",
+    "above_median": "above the median score",
+    "keeper": "kept as the best of a group",
+    "not_needed": "not needed",
+}
+"""Every rule, with the words that follow its count."""
 
 
 @dataclass(frozen=True)
@@ -91,3 +118,18 @@ class Ledger:
     def left_out(self) -> dict[str, int]:
         """The rules that left anything out, the busiest first."""
         return dict(sorted((+self.counts).items(), key=lambda rule: (-rule[1], rule[0])))
+
+    def shortfall(self, how_short: str) -> str:
+        counts = ", ".join(f"{count:,} {RULES[rule]}" for rule, count in self.left_out().items())
+        return f"{how_short}. " + (
+            f"Left out: {counts}." if counts else "There are no more photos."
+        )
+
+    def selection(self, entries: list[Entry], wanted: int) -> Selection:
+        short = len(entries) < wanted
+        shortfall = self.shortfall(how_short(len(entries), wanted)) if short else None
+        return Selection(entries, wanted, self.left_out(), self.passed_over, shortfall)
+
+
+def how_short(listed: int, wanted: int) -> str:
+    return f"The list has {listed:,} of the {counted(wanted, 'photo')} wanted"

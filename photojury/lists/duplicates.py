@@ -1,0 +1,140 @@
+"""Near-duplicates: copies, light edits and the frames of a burst.
+
+A perceptual hash proposes pairs and the thumbnails confirm them. Large collections are searched by
+sorting the hashes, so the work grows as n log n however many of the photos are alike.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from photojury.features.traits import LUMA_SIDE
+from photojury.lists.candidate import Candidate
+from photojury.photos import Floats, Keys, Rows
+
+_HASH_BITS_APART = 16
+_LEAST_AGREEMENT = 0.8
+_ASPECT_SLACK = 0.15
+_SORTS = 32
+_SORTED_NEIGHBOURS = 4
+_PAIRS_PER_PHOTO = 8
+_CHUNK = 4096
+
+_COSINES = np.cos(np.outer(np.arange(1, 9), np.arange(LUMA_SIDE) + 0.5) * np.pi / LUMA_SIDE)
+
+
+class Thumbnails:
+    """The thumbnails of some photos, ready to be compared by row."""
+
+    def __init__(self, photos: Sequence[Candidate]) -> None:
+        joined = b"".join(photo.traits.luma for photo in photos)
+        self._luma = np.frombuffer(joined, np.uint8).reshape(-1, LUMA_SIDE, LUMA_SIDE)
+        self._aspect = np.log([photo.traits.width / photo.traits.height for photo in photos])
+        first: dict[str, int] = {}
+        self.twin = np.array(
+            [first.setdefault(photo.content, row) for row, photo in enumerate(photos)], np.intp
+        )
+        """The first row that has the same content."""
+        self._hashes = np.zeros(len(photos), np.uint64)
+        for start in range(0, len(photos), _CHUNK):
+            self._hashes[start : start + _CHUNK] = _hashes(self._luma[start : start + _CHUNK])
+
+    def alike(self, row: int, others: Sequence[int] | Rows) -> list[int]:
+        """Those of `others` that are near-duplicates of `row`."""
+        rows = np.asarray(others, np.intp)
+        return [int(other) for other in rows[self._alike(np.full(len(rows), row), rows)]]
+
+    def earlier_alike(self) -> dict[int, list[int]]:
+        """For each row that has any, a few near-duplicates among the rows before it."""
+        found = defaultdict(list)
+        is_first = self.twin == np.arange(len(self.twin))
+        for row in np.flatnonzero(~is_first).tolist():
+            found[row].append(int(self.twin[row]))
+        firsts = np.flatnonzero(is_first)
+        later, earlier = (firsts[rows] for rows in _close_hashes(self._hashes[firsts]))
+        for start in range(0, len(later), _CHUNK):
+            rows, others = later[start : start + _CHUNK], earlier[start : start + _CHUNK]
+            alike = self._alike(rows, others)
+            for row, other in zip(rows[alike].tolist(), others[alike].tolist(), strict=True):
+                found[row].append(other)
+        return dict(sorted(found.items()))
+
+    def _alike(self, rows: Rows, others: Rows) -> NDArray[np.bool_]:
+        alike: NDArray[np.bool_] = self.twin[rows] == self.twin[others]
+        close = np.flatnonzero(
+            ~alike
+            & (np.bitwise_count(self._hashes[rows] ^ self._hashes[others]) <= _HASH_BITS_APART)
+            & (np.abs(self._aspect[rows] - self._aspect[others]) <= _ASPECT_SLACK)
+        )
+        if len(close):
+            these, those = _edges(self._luma[rows[close]]), _edges(self._luma[others[close]])
+            alike[close] = np.einsum("ij,ij->i", these, those) >= _LEAST_AGREEMENT
+        return alike
+
+
+def leaders(photos: Sequence[Candidate]) -> list[int]:
+    """For each photo, the row of the earlier one that leads its group, or else its own.
+
+    Each is a near-duplicate of its leader itself, so a slow pan does not chain into one group.
+    """
+    thumbnails = Thumbnails(photos)
+    leader = list(range(len(photos)))
+    for row, earlier in thumbnails.earlier_alike().items():
+        if thumbnails.twin[row] != row:
+            leader[row] = leader[thumbnails.twin[row]]
+        else:
+            theirs = sorted({leader[other] for other in earlier})
+            leader[row] = min(thumbnails.alike(row, theirs), default=row)
+    return leader
+
+
+def near(candidate: Candidate, others: Iterable[Candidate]) -> list[Candidate]:
+    """The near-duplicates of one photo among `others`, which are read once and not kept."""
+    found = []
+    rest = (other for other in others if other.id != candidate.id)
+    while chunk := list(islice(rest, _CHUNK)):
+        rows = Thumbnails([*chunk, candidate]).alike(len(chunk), range(len(chunk)))
+        found += [chunk[row] for row in rows]
+    return found
+
+
+def _hashes(luma: NDArray[np.uint8]) -> Keys:
+    """The signs of 64 low cosine frequencies, which brightness, contrast and size leave alone."""
+    signs = (_COSINES @ luma @ _COSINES.T).reshape(len(luma), -1) > 1e-6
+    return np.packbits(signs, axis=1).view(np.uint64)[:, 0]
+
+
+def _edges(luma: NDArray[np.uint8]) -> Floats:
+    """Each thumbnail's gradients at unit length. Any two skies correlate; their edges do not."""
+    grey = luma.astype(np.float32)
+    slopes = [np.diff(grey, axis=axis).reshape(len(grey), -1) for axis in (1, 2)]
+    edges = np.hstack([slope - slope.mean(axis=1, keepdims=True) for slope in slopes])
+    unit: Floats = edges / np.maximum(np.linalg.norm(edges, axis=1, keepdims=True), 1e-6)
+    return unit
+
+
+def _close_hashes(hashes: Keys) -> tuple[Rows, Rows]:
+    """(later, earlier) rows whose hashes differ in few bits, a bounded number for each row.
+
+    Close hashes share a long prefix under some shuffle of the bits, and then sort side by side.
+    """
+    count = len(hashes)
+    bits = np.unpackbits(hashes.view(np.uint8)).reshape(count, 64)
+    shuffles = np.random.default_rng(0)
+    codes = []
+    for _ in range(_SORTS):
+        shuffled = np.packbits(bits.take(shuffles.permutation(64), axis=1)).view(">u8")
+        order = np.argsort(shuffled, kind="stable")
+        in_order = hashes[order]
+        for step in range(1, _SORTED_NEIGHBOURS + 1):
+            close = np.bitwise_count(in_order[step:] ^ in_order[:-step]) <= _HASH_BITS_APART
+            one, other = order[step:][close], order[:-step][close]
+            codes.append(np.maximum(one, other) * count + np.minimum(one, other))
+    later, earlier = np.divmod(np.unique(np.concatenate(codes)), max(count, 1))
+    closest_first = np.lexsort((np.bitwise_count(hashes[later] ^ hashes[earlier]), later))
+    place = np.arange(len(later)) - np.searchsorted(later, later)
+    kept = closest_first[place < _PAIRS_PER_PHOTO]
+    return later[kept], earlier[kept]

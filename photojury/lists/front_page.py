@@ -1,0 +1,155 @@
+"""Front pages and covers: the best photos that an editor would also put side by side."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from photojury.learning.model import Summary
+from photojury.lists.candidate import Candidate
+from photojury.lists.places import OUTRANKED, Contender, Page, Shortlist
+from photojury.lists.reasons import describe, percent
+from photojury.lists.results import PRIVATE, Entry, Exclusion, Kind, Ledger, Selection
+from photojury.lists.rules import Feed, require_count
+from photojury.units import format_duration
+
+FEW_VOTES = 5
+"""A promising photo has fewer votes than this."""
+
+_BLOCKED = Exclusion("blocked", "An editor has blocked it.")
+_NEVER_FEATURE = Exclusion("never_feature", "Its owner has asked not to be featured.")
+_OTHER_ALBUM = Exclusion("album", "It is not in this feed's album.")
+_TOPPED_UP = {
+    "window": "It is an older photo, shown because too few recent ones qualify.",
+    "resting": "It is shown again without a full rest, because too few others qualify.",
+}
+
+
+def why_not(candidate: Candidate, feed: Feed, now: datetime) -> Exclusion | None:
+    """The first rule that stands against this photo alone. With none, only others can outrank it.
+
+    A feed that tops up overrides `resting` and `window` for places that would stay empty.
+    """
+    if not candidate.public:
+        return PRIVATE
+    if candidate.blocked:
+        return _BLOCKED
+    if candidate.never_feature:
+        return _NEVER_FEATURE
+    if feed.album is not None and candidate.album != feed.album:
+        return _OTHER_ALBUM
+    if candidate.pinned:
+        return None
+    if not candidate.verdict.may_pick:
+        chance = percent(candidate.verdict.chance_high)
+        return Exclusion(
+            "gate", f"Its chance of being rated high, {chance}, is too low for a pick."
+        )
+    if _rested(candidate, feed, now) is not None:
+        words = f"It has had its turn on this page, and rests for {format_duration(feed.rest)}."
+        return Exclusion("resting", words)
+    if feed.window and (candidate.uploaded_at is None or now - candidate.uploaded_at > feed.window):
+        return Exclusion("window", f"It is not from the last {format_duration(feed.window)}.")
+    return None
+
+
+def choose(
+    candidates: Iterable[Candidate],
+    feed: Feed,
+    summary: Summary,
+    now: datetime,
+    owners: int | None = None,
+) -> Selection:
+    """Pins, then the best picks, then promising photos.
+
+    `owners` is how many compete for the page; unless given, those with a photo that qualifies.
+    """
+    ledger = Ledger()
+    pins, picks, hopes = Shortlist(Feed.plain(feed.size)), Shortlist(feed), Shortlist(feed)
+    enough_owners = feed.size / (feed.owner_cap or feed.size)
+    competing: set[str] = set()
+    for photo in candidates:
+        exclusion = why_not(photo, feed, now)
+        ledger.counts[(exclusion or OUTRANKED).rule] += 1
+        if exclusion and not (feed.top_up and exclusion.rule in _TOPPED_UP):
+            continue
+        if len(competing) < enough_owners:
+            competing.add(photo.owner)
+        if photo.pinned:
+            pins.add(Contender(photo, photo.verdict.score))
+        elif exclusion:
+            tier = _reserve_tier(photo, feed, now)
+            picks.add(Contender(photo, photo.verdict.score, tier, exclusion))
+        else:
+            picks.add(Contender(photo, _fresh_score(photo, feed, summary, now)))
+            if feed.promising and photo.verdict.votes < FEW_VOTES:
+                hopes.add(Contender(photo, photo.verdict.upper))
+
+    pinned = sorted(pins.contenders(), key=Contender.rank)[: feed.size]
+    entrants = [*pinned, *hopes.contenders(), *picks.contenders()]
+    few_owners = (len(competing) if owners is None else owners) < enough_owners
+    page = Page(entrants, feed, summary, may_widen=few_owners)
+    for pin in pinned:
+        page.place(pin.photo)
+    picked = page.fill(picks.contenders(), up_to=feed.size - feed.promising)
+    promising = page.fill(hopes.contenders(), len(pinned) + len(picked) + feed.promising)
+    picked += page.fill(picks.contenders(), up_to=feed.size)
+    page.account(picked, entrants, ledger)
+
+    def entry(contender: Contender, kind: Kind, opening: str = "") -> Entry:
+        closing = _TOPPED_UP[contender.held_back.rule] if contender.held_back else ""
+        reason = f"{opening} {describe(contender.photo, summary)} {closing}".strip()
+        return Entry.of(contender.photo, kind, reason)
+
+    picked.sort(key=lambda c: Contender(c.photo, _fresh_score(c.photo, feed, summary, now)).rank())
+    entries = [
+        *(entry(pin, "pinned", "Pinned by an editor.") for pin in pinned),
+        *(entry(pick, "pick") for pick in picked),
+        *(entry(hope, "promising", "Promising, with few votes so far.") for hope in promising),
+    ]
+    return ledger.selection(entries, feed.size)
+
+
+def representatives(candidates: Iterable[Candidate], k: int, summary: Summary) -> Selection:
+    """The best, varied `k` public photos of an album or an owner. A cover needs no gate."""
+    require_count("the number of covers", k)
+    feed = replace(Feed.timeless(k), variety=1)
+    ledger, shortlist = Ledger(), Shortlist(feed)
+    for photo in candidates:
+        exclusion = PRIVATE if not photo.public else _BLOCKED if photo.blocked else None
+        ledger.counts[(exclusion or OUTRANKED).rule] += 1
+        if not exclusion:
+            shortlist.add(Contender(photo, photo.verdict.score))
+    page = Page(shortlist.contenders(), feed, summary, may_widen=False)
+    covers = page.fill(shortlist.contenders(), up_to=k)
+    page.account(covers, shortlist.contenders(), ledger)
+    covers.sort(key=Contender.rank)
+    entries = [Entry.of(cover.photo, "cover", describe(cover.photo, summary)) for cover in covers]
+    return ledger.selection(entries, k)
+
+
+def _rested(photo: Candidate, feed: Feed, now: datetime) -> timedelta | None:
+    """How long it has rested so far; None if it owes no rest."""
+    if not feed.rest:
+        return None
+    if photo.shown_since is not None:
+        return timedelta(0) if now - photo.shown_since >= feed.stay else None
+    if photo.shown_at is not None and now - photo.shown_at < feed.rest:
+        return max(now - photo.shown_at, timedelta(0))
+    return None
+
+
+def _reserve_tier(photo: Candidate, feed: Feed, now: datetime) -> float:
+    """Older photos come first, then those that have rested longest.
+
+    Rest counts in whole stays, or a photo that left an hour ago would already push another out.
+    """
+    rested = _rested(photo, feed, now)
+    return 1 if rested is None else 2 + 1 / (1 + rested // feed.stay)
+
+
+def _fresh_score(photo: Candidate, feed: Feed, summary: Summary, now: datetime) -> float:
+    lead = photo.verdict.score - summary.median
+    if feed.half_life is None or photo.uploaded_at is None or lead <= 0:
+        return photo.verdict.score
+    age = max(now - photo.uploaded_at, timedelta(0))
+    return float(summary.median + lead * 0.5 ** (age / feed.half_life))

@@ -1,0 +1,173 @@
+"""Filling a page from a shortlist: no near-duplicates, a cap for each owner, varied subjects."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from photojury.learning.model import Summary
+from photojury.lists import duplicates
+from photojury.lists.candidate import Candidate
+from photojury.lists.results import Exclusion, Ledger
+from photojury.lists.rules import Feed
+from photojury.units import counted
+
+OUTRANKED = Exclusion("outranked", "Other photos ranked higher and took every place.")
+
+_SHORTLIST_PER_PLACE = 10
+_LEAST_SHORTLIST = 500
+_SHORTLISTED_PER_GROUP = 3
+_SHORTLISTED_PER_CAP = 5
+
+Rank = tuple[float, float, float, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Contender:
+    photo: Candidate
+    merit: float
+    """On the site's scale."""
+    tier: float = 0
+    """Whatever the merit, a higher tier only gets the places that the lower ones leave."""
+    held_back: Exclusion | None = None
+    """What put it in a higher tier."""
+
+    def rank(self, penalty: float = 0) -> Rank:
+        return self.tier, penalty - self.merit, -self.photo.verdict.score, self.photo.id
+
+
+class Shortlist:
+    """The best of a stream of contenders, in memory that depends on the feed's size alone."""
+
+    def __init__(self, feed: Feed) -> None:
+        self._feed = feed
+        self._depth = max(_LEAST_SHORTLIST, _SHORTLIST_PER_PLACE * feed.size)
+        self._kept: list[Contender] = []
+
+    def add(self, contender: Contender) -> None:
+        self._kept.append(contender)
+        if len(self._kept) >= 6 * self._depth:
+            self._thin()
+
+    def contenders(self) -> list[Contender]:
+        return self._kept
+
+    def _thin(self) -> None:
+        """Keep the best, without letting one burst or one owner crowd all others out."""
+        ranked = sorted(self._kept, key=Contender.rank)
+        if self._feed.distinct:
+            groups = duplicates.leaders([contender.photo for contender in ranked])
+            ranked = _first_few(ranked, groups, _SHORTLISTED_PER_GROUP)
+        self._kept, rest = ranked[: self._depth], ranked[self._depth :]
+        if self._feed.owner_cap is not None:
+            owners = (contender.photo.owner for contender in rest)
+            few = _SHORTLISTED_PER_CAP * self._feed.owner_cap
+            self._kept += _first_few(rest, owners, few)[: self._depth]
+
+
+class Page:
+    """Hands out places one at a time, and remembers why it passed anyone over."""
+
+    def __init__(
+        self, contenders: Sequence[Contender], feed: Feed, summary: Summary, *, may_widen: bool
+    ) -> None:
+        photos = {contender.photo.id: contender.photo for contender in contenders}
+        self._photos = list(photos.values())
+        self._row = {name: row for row, name in enumerate(photos)}
+        self._thumbnails = duplicates.Thumbnails(self._photos)
+        self._feed, self._may_widen = feed, may_widen
+        self._cap = feed.owner_cap or feed.size
+        least_spread = (summary.scale.high - summary.scale.low) / 20
+        self._setback = feed.variety * max(summary.high - summary.low, least_spread)
+        width = len(self._photos[0].embedding) if photos else 0
+        self._subjects = np.zeros((min(feed.size, len(photos)), width), np.float32)
+        self._taken: list[int] = []
+        self._per_owner: Counter[str] = Counter()
+        self._settled: set[str] = set()
+        self._passed_over: dict[str, Exclusion] = {}
+
+    def place(self, photo: Candidate) -> None:
+        self._subjects[len(self._taken)] = photo.embedding
+        self._taken.append(self._row[photo.id])
+        self._per_owner[photo.owner] += 1
+        self._settled.add(photo.id)
+        self._passed_over.pop(photo.id, None)
+
+    def fill(self, contenders: Iterable[Contender], up_to: int) -> list[Contender]:
+        """Place the best of these until the page has `up_to` photos or none of them fits."""
+        queue = [(c.rank(), c) for c in contenders if c.photo.id not in self._settled]
+        heapq.heapify(queue)
+        placed, capped = [], []
+        while len(self._taken) < min(up_to, self._feed.size):
+            if not queue:
+                if not (capped and self._may_widen):
+                    break
+                self._cap += 1
+                queue, capped = sorted(capped), []
+            rank, contender = heapq.heappop(queue)
+            photo = contender.photo
+            if self._per_owner[photo.owner] >= self._cap:
+                capped.append((rank, contender))
+                words = f"Its owner already has {counted(self._cap, 'photo')} on the page."
+                self._passed_over[photo.id] = Exclusion("owner_cap", words)
+            elif not self._is_duplicate(photo):
+                # A rank only falls as the page fills, so it is enough to bring the first up to date.
+                current = contender.rank(self._penalty(photo))
+                if queue and current > queue[0][0]:
+                    heapq.heappush(queue, (current, contender))
+                else:
+                    self.place(photo)
+                    placed.append(contender)
+        return placed
+
+    def account(
+        self, placed: Sequence[Contender], entrants: Iterable[Contender], ledger: Ledger
+    ) -> None:
+        """Correct the ledger, which has every contender down as held back or outranked."""
+        last = max((contender.rank() for contender in placed), default=None)
+        taken = {self._photos[row].id for row in self._taken}
+        is_full = len(taken) == self._feed.size
+        for contender in {contender.photo.id: contender for contender in entrants}.values():
+            photo = contender.photo
+            exclusion = self._passed_over.get(photo.id)
+            if (
+                is_full
+                and (last is None or contender.rank() > last)
+                and photo.id not in self._settled
+            ):
+                exclusion = None
+            if exclusion or photo.id in taken:
+                ledger.counts[(contender.held_back or OUTRANKED).rule] -= 1
+            if exclusion:
+                ledger.pass_over(photo, exclusion)
+
+    def _is_duplicate(self, photo: Candidate) -> bool:
+        if not self._feed.distinct:
+            return False
+        if twins := self._thumbnails.alike(self._row[photo.id], self._taken):
+            other = self._photos[twins[0]].id
+            words = f"It is a near-duplicate of {other}, which has a place."
+            self._passed_over[photo.id] = Exclusion("near_duplicate", words, other)
+            self._settled.add(photo.id)
+        return bool(twins)
+
+    def _penalty(self, photo: Candidate) -> float:
+        if not (self._setback and self._taken):
+            return 0
+        likeness = self._subjects[: len(self._taken)] @ photo.embedding
+        other = self._photos[self._taken[likeness.argmax()]].id
+        words = f"It gave way to a different subject: it resembles {other}, which has a place."
+        self._passed_over[photo.id] = Exclusion("variety", words, other)
+        return self._setback * max(float(likeness.max()), 0) ** 2
+
+
+def _first_few(ranked: Sequence[Contender], kinds: Iterable[object], few: int) -> list[Contender]:
+    seen: Counter[object] = Counter()
+    kept = []
+    for contender, kind in zip(ranked, kinds, strict=True):
+        seen[kind] += 1
+        if seen[kind] <= few:
+            kept.append(contender)
+    return kept

@@ -1,0 +1,56 @@
+"""A photo's standing in plain words, from its votes, its prediction and its measured traits."""
+
+from photojury.features.traits import Traits
+from photojury.learning.model import Summary
+from photojury.lists.candidate import Candidate
+from photojury.units import Scale, counted
+from photojury.verdict import Verdict
+
+_SMALL_SIDE = 200
+
+
+def describe(candidate: Candidate, summary: Summary) -> str:
+    words = standing(candidate.verdict, summary)
+    if seen := flaws(candidate.traits, of_preview=candidate.from_preview):
+        words += f" It is {' and '.join(seen)}."
+    return words
+
+
+def standing(verdict: Verdict, summary: Summary) -> str:
+    """The score, and what it rests on."""
+    scale = summary.scale
+    score = f"Scores {rating(verdict.score, scale)} on the scale {scale}"
+    if verdict.mean is None or not verdict.votes:
+        basis = "it has no votes" if summary.calibrated else "the score is uncalibrated"
+        return f"{score}, from the picture alone; {basis}."
+    average = "is" if verdict.votes == 1 else "average"
+    votes = f"its {counted(verdict.votes, 'vote')} {average} {rating(verdict.mean, scale)}"
+    if summary.engine.name == "paper":
+        return f"{score}, from the picture alone; {votes}."
+    return f"{score}: {votes}, and the picture alone suggests {rating(verdict.predicted, scale)}."
+
+
+def flaws(traits: Traits, *, of_preview: bool = False) -> list[str]:
+    """Only what is plain to see. A preview's size and compression are not the photo's."""
+    blank = max(traits.luma) - min(traits.luma) < 8 and not traits.sharpness < 0
+    found = {
+        "almost blank": blank,
+        "blurred": traits.sharpness < 0.2 and not blank,
+        "very dark": traits.brightness < 0.12,
+        "very bright, with blown highlights": traits.brightness > 0.75 and traits.blown > 0.3,
+        "heavily compressed": 0 < traits.jpeg_quality <= 30 and not of_preview,
+        f"only {traits.width}x{traits.height} pixels": (
+            max(traits.width, traits.height) < _SMALL_SIDE and not of_preview
+        ),
+    }
+    return [words for words, holds in found.items() if holds]
+
+
+def rating(value: float, scale: Scale) -> str:
+    """A rating, to about a hundredth of the scale."""
+    span = scale.high - scale.low
+    return f"{value:z.{2 if span <= 3 else 1 if span <= 30 else 0}f}"
+
+
+def percent(chance: float) -> str:
+    return "under 1%" if chance < 0.005 else "over 99%" if chance >= 0.995 else f"{chance:.0%}"
