@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from photojury.decoding import Picture
     from photojury.photos import Floats
 
-_VERSION = 1  # raise it with any change to the graph or its input that changes a vector
+_VERSION = 2  # raise it with any change to the graph or its input that changes a vector
+_OVERSAMPLING = 375 / 192
+"""Shrinking in two steps softens a picture, unless the first stops at about twice the final side.
+Just under twice, so that a 12-megapixel JPEG can still be decoded at an eighth of its size."""
 
 
 def recipe(engine: Engine) -> str:
@@ -69,11 +72,12 @@ class VisionExtractor:
                 f"Cannot load the vision engine's graph, {file}. Delete that file, and it will be "
                 f"built again. Cause: {error}"
             ) from error
-        self.short_side: int = self._session.get_inputs()[0].shape[0]
+        self._side: int = self._session.get_inputs()[0].shape[0]
+        self.short_side = round(self._side * _OVERSAMPLING)
 
     def vector(self, picture: "Picture") -> "Floats":
         from photojury.features.vision import runtime
 
-        pixels = runtime.pixels(picture.image, self.short_side)
+        pixels = runtime.pixels(picture.image, self._side)
         vector: Floats = self._session.run(None, {"pixels": pixels})[0]
         return vector

@@ -38,9 +38,13 @@ class Tokens:
         even, odd = np.arange(0, self.count, 2), np.arange(1, self.count, 2)
         keys = graph("LpNormalization", keys)
         cosines = graph("Gemm", graph("Gather", keys, even), graph("Gather", keys, odd), transB=1)
-        partners = graph("ArgMax", cosines, axis=1, keepdims=0)
-        best = graph("ReduceMax", cosines, [1], keepdims=0)
-        _, order = graph.several(2, "TopK", best, [len(even)])
+        # A merge costs more the more patches it moves, so that large tokens do not keep growing.
+        even_sizes, odd_sizes = (graph("Gather", self._sizes(), at, axis=1) for at in (even, odd))
+        patches = graph("Add", graph("Transpose", even_sizes), odd_sizes)
+        costs = graph("Mul", graph("Sub", 1.0, cosines), patches)
+        partners = graph("ArgMin", costs, axis=1, keepdims=0)
+        least = graph("ReduceMin", costs, [1], keepdims=0)
+        _, order = graph.several(2, "TopK", least, [len(even)], largest=0)
         movers, stayers = graph.several(2, "Split", order, [leaving, len(even) - leaving])
 
         # members[i, j] is 1 where the old token j goes into the new token i.
