@@ -1,6 +1,7 @@
 """The `vision` engine: SigLIP's image tower as an int8 ONNX graph. See docs/backbone.md."""
 
 import hashlib
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +14,9 @@ from photojury.options import Engine, cache_folder
 if TYPE_CHECKING:
     from photojury.decoding import Picture
     from photojury.photos import Floats
+
+# ONNX Runtime reports to its maker unless this is set before it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _VERSION = 2  # raise it with any change to the graph or its input that changes a vector
 _OVERSAMPLING = 375 / 192
