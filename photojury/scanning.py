@@ -35,6 +35,12 @@ class Found:
     path: Path
     bytes: int
     modified_ns: int
+    changed_ns: int = 0
+    """Unlike `modified_ns`, this moves even when an editor keeps the file's date."""
+
+    def again(self) -> "Found":
+        """This file as it is now. Raises OSError."""
+        return _found(self.id, self.path, self.path.stat())
 
 
 def scan(folder: Path) -> list[Found]:
@@ -55,7 +61,7 @@ def scan(folder: Path) -> list[Found]:
     for name, entry in _entries(folder.absolute()):
         try:
             status = entry.stat()
-            photo = Found(name, Path(entry.path), status.st_size, status.st_mtime_ns)
+            photo = _found(name, Path(entry.path), status)
         except OSError:
             found.append(Found(name, Path(entry.path), 0, 0))
             continue
@@ -67,6 +73,10 @@ def scan(folder: Path) -> list[Found]:
     # A link to a photo that is listed anyway is no second copy: a cull might keep only the link.
     found += [photo for photo, target in links if target not in originals]
     return sorted(_with_text_ids(found), key=lambda photo: photo.id)
+
+
+def _found(name: str, path: Path, status: os.stat_result) -> Found:
+    return Found(name, path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def _entries(root: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:

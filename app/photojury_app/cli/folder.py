@@ -1,0 +1,116 @@
+"""`score`, `pick`, `cull` and `features`. Heavy imports wait, so that `--help` is quick."""
+
+from typing import Annotated
+
+import typer
+
+from photojury.errors import BadInput, CannotFit
+from photojury.lists.rules import Feed
+from photojury.units import parse_size
+from photojury_app.cli import output
+from photojury_app.cli.folder_options import (
+    FolderPath,
+    Format,
+    Gate,
+    Judging,
+    ListFormat,
+    Reading,
+    Top,
+    grouped,
+    load,
+)
+
+commands = typer.Typer()
+PANEL = "Photos in a folder"
+
+_FEATURES_IN_A_TABLE = 8
+
+
+@commands.command(rich_help_panel=PANEL)
+@grouped
+def score(path: FolderPath, reading: Reading, gate: Gate, judging: Judging, form: Format) -> None:
+    """List every photo with its score, best first."""
+    from photojury_app.cli import folder_reading, listing
+
+    jury, _ = folder_reading.convene(path, reading, gate, judging)
+    listing.print_scores(jury.score(), form, listing.about(jury))
+
+
+@commands.command(rich_help_panel=PANEL)
+@grouped
+def pick(
+    *,
+    path: FolderPath,
+    top: Top = 20,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="By score alone: allow near-duplicates and one subject.")
+    ] = False,
+    reading: Reading,
+    gate: Gate,
+    judging: Judging,
+    form: ListFormat,
+) -> None:
+    """List the best photos, varied and without near-duplicates."""
+    from photojury_app.cli import folder_reading, listing
+
+    feed = Feed.plain(top) if plain else Feed.timeless(top)
+    jury, _ = folder_reading.convene(path, reading, gate, judging)
+    title = f"Picks from {jury.folder.path.name}"
+    listing.print_list(title, jury.pick(feed), form, listing.about(jury), jury.folder.read)
+
+
+@commands.command(rich_help_panel=PANEL)
+@grouped
+def cull(
+    *,
+    path: FolderPath,
+    top: Annotated[
+        int | None, typer.Option(metavar="T", min=1, help="How many photos to list.")
+    ] = None,
+    free: Annotated[
+        str | None, typer.Option(metavar="SIZE", help="List enough to free this much, as in 2GB.")
+    ] = None,
+    reading: Reading,
+    gate: Gate,
+    judging: Judging,
+    form: ListFormat,
+) -> None:
+    """List surplus copies and the weakest photos. Nothing is deleted."""
+    from photojury_app.cli import folder_reading, listing
+
+    if (top is None) == (free is None):
+        raise BadInput("Give either --top, a number of photos, or --free, a size such as 2GB.")
+    size = None if free is None else parse_size(free)
+    jury, settings = folder_reading.convene(path, reading, gate, judging)
+    culls = jury.cull(top, free=size, rules=settings.elimination)
+    title = f"Candidates for deletion in {jury.folder.path.name}"
+    listing.print_list(title, culls, form, listing.about(jury), jury.folder.read)
+
+
+@commands.command(rich_help_panel=PANEL)
+@grouped
+def features(path: FolderPath, reading: Reading, form: Format) -> None:
+    """List the engine's values for each photo. With paper, f8 and f9 need --ratings."""
+    from photojury_app.cli import folder_reading, listing
+
+    settings = load(reading, Gate())
+    folder = folder_reading.read_folder(path, reading, settings.engine_spec, settings.scale)
+    model = None
+    if folder.ratings and settings.engine == "paper":
+        try:
+            model = folder.fit(settings.learning)
+        except CannotFit as error:
+            output.note(f"f8 and f9 are left out. {error}")
+    values = folder.features(model)
+    names = list(next(iter(values.values())))
+    if form.json:
+        photos = [{"id": photo, "features": own} for photo, own in values.items()]
+        context = listing.about_folder(folder) | {"engine": settings.engine}
+        output.print_json({"photos": photos} | context)
+    elif form.csv:
+        output.print_csv(["id", *names], ([photo, *own.values()] for photo, own in values.items()))
+    else:
+        shown = names[:_FEATURES_IN_A_TABLE]
+        rows = ([*(own[name] for name in shown), photo] for photo, own in values.items())
+        output.print_table([*shown, "Photo"], rows)
+        output.note(f"These are {len(shown)} of {len(names):,} values. --csv and --json give all.")

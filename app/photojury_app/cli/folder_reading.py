@@ -1,0 +1,101 @@
+"""From a command's options to an opened folder and its jury, telling the user what happens."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from photojury.errors import BadInput
+from photojury.folder import Folder, open_folder
+from photojury.jury import Jury
+from photojury.learning import model_file
+from photojury.learning.model import Model, Summary
+from photojury.options import Engine
+from photojury.units import Scale, counted
+from photojury_app.cli import output
+from photojury_app.cli.folder_options import Gate, Judging, Reading, load, require_free
+
+if TYPE_CHECKING:
+    from photojury_workers.settings import Settings
+
+_MOST_UNREADABLE_SHOWN = 50
+
+
+def read_folder(
+    path: Path, reading: Reading, engine: Engine, scale: Scale | None, *, quiet: bool = False
+) -> Folder:
+    with output.progress(f"Analysing with the {engine.name} engine") as show:
+        folder = open_folder(
+            path,
+            reading.ratings,
+            engine=engine,
+            scale=scale,
+            processes=reading.processes,
+            progress=show,
+        )
+    if not quiet:
+        _describe(folder, scale_was_given=scale is not None)
+    folder.require_photos()
+    return folder
+
+
+def convene(path: Path, reading: Reading, gate: Gate, judging: Judging) -> tuple[Jury, "Settings"]:
+    settings = load(reading, gate)
+    require_free("--save-model", judging.save_model, b"PK")
+    engine, scale, model = settings.engine_spec, settings.scale, None
+    if judging.model:
+        model = model_file.load(judging.model)
+        engine, scale = _engine_for(model, reading, gate, engine), model.summary.scale
+    folder = read_folder(path, reading, engine, scale)
+    jury = Jury(folder, model or folder.fit(settings.learning), unrated=judging.unrated)
+    if judging.save_model:
+        model_file.save(jury.model, judging.save_model)
+    output.note(describe_model(jury.model.summary))
+    return jury, settings
+
+
+def describe_model(summary: Summary) -> str:
+    if not summary.photos:
+        return (
+            f"No ratings, so scores are uncalibrated: the starter model's general taste, on the "
+            f"scale {summary.scale}."
+        )
+    srcc = summary.figures.get("srcc")
+    return (
+        f"The {summary.engine.name} engine learnt from {counted(summary.photos, 'photo')}. "
+        f"High is {summary.high:.2f} or more, and low {summary.low:.2f} or less."
+        + ("" if srcc is None else f" Rank correlation on photos left out: {srcc:.2f}.")
+    )
+
+
+def _engine_for(model: Model, reading: Reading, gate: Gate, asked: Engine) -> Engine:
+    """The model's own engine. An option that contradicts the model is an error."""
+    summary = model.summary
+    for name, value in asdict(gate).items():
+        if value is not None:
+            option = f"--{name.replace('_', '-')}"
+            raise BadInput(f"{option} is fixed when a model is fitted. Leave out it or --model.")
+    if reading.engine and asked.name != summary.engine.name:
+        raise BadInput(f"The model is of the {summary.engine.name} engine. Leave out --engine.")
+    if reading.scale and Scale.parse(reading.scale) != summary.scale:
+        raise BadInput(f"The model is on the scale {summary.scale}. Leave out --scale.")
+    if summary.engine.name == "vision" and asked.weights:
+        return replace(summary.engine, weights=asked.weights)
+    return summary.engine
+
+
+def _describe(folder: Folder, *, scale_was_given: bool) -> None:
+    output.notes(
+        [f"Cannot read {photo}: {cause}." for photo, cause in folder.unreadable.items()],
+        _MOST_UNREADABLE_SHOWN,
+    )
+    words = f"Read {counted(len(folder.files), 'photo')}"
+    if folder.unreadable:
+        words += f"; {len(folder.unreadable):,} could not be read"
+    if folder.ratings:
+        output.notes(folder.ratings.problems)
+        counts = folder.photos.votes.counts
+        words += (
+            f". {counted(round(counts.sum()), 'vote')} on {int((counts > 0).sum()):,} of them, "
+            f"on the scale {folder.scale}{'' if scale_was_given else ' (the range of the file)'}"
+        )
+    output.note(f"{words}.")

@@ -1,0 +1,190 @@
+"""A model's verdicts on a folder, and the lists that follow from them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+from photojury.errors import BadInput
+from photojury.folder import Folder
+from photojury.learning.model import Model
+from photojury.lists import elimination, front_page, reasons, search, votes_wanted
+from photojury.lists.candidate import Candidate
+from photojury.lists.places import OUTRANKED
+from photojury.lists.results import EliminationList, Exclusion, Selection
+from photojury.lists.rules import Elimination, Feed
+from photojury.lists.taste import Taste
+from photojury.units import counted, parse_size
+from photojury.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a photo stands with one list."""
+
+    place: int | None
+    """From 1; None if it is not listed."""
+    rule: str | None
+    """What left it out."""
+    reason: str
+
+
+@dataclass(frozen=True)
+class Explanation:
+    id: str
+    verdict: Verdict
+    reason: str
+    rank: int
+    """Its place by score, from 1."""
+    pick: Standing
+    cull: Standing
+
+
+class Jury:
+    """Judges a folder with `model`, or with one fitted to its ratings.
+
+    Every photo counts as public and as one owner's, so copies are found across sub-folders.
+    With `unrated`, only the photos without votes are listed.
+    """
+
+    def __init__(
+        self, folder: Folder, model: Model | None = None, *, unrated: bool = False
+    ) -> None:
+        folder.require_photos()
+        self.folder = folder
+        self.model = model or folder.fit()
+        self._summary = self.model.summary
+        self._unrated = unrated
+        if folder.ratings and folder.ratings.scale != self._summary.scale:
+            raise BadInput(
+                f"The model is on the scale {self._summary.scale}, but the ratings are on "
+                f"{folder.ratings.scale}. Read them with the model's scale, or fit again."
+            )
+        self._verdicts = dict(zip(folder.files, self.model.judge(folder.photos), strict=True))
+
+    def score(self) -> dict[str, Verdict]:
+        """Each photo's verdict by id, best first."""
+        ranked = sorted(self._verdicts.items(), key=lambda pair: -pair[1].score)
+        return {photo: verdict for photo, verdict in ranked if self._is_listable(verdict)}
+
+    def pick(self, top: int | Feed) -> Selection:
+        """The best `top` that pass the gate, varied and without near-duplicates."""
+        return front_page.choose(self._listable(), _feed(top), self._summary, datetime.now(UTC))
+
+    def cull(
+        self,
+        top: int | None = None,
+        *,
+        free: int | str | None = None,
+        rules: Elimination | None = None,
+    ) -> EliminationList:
+        """Surplus copies and weak photos: `top` of them, or enough to `free` bytes, as in "2GB"."""
+        if (top is None) == (free is None):
+            raise BadInput("Give either top, a number of photos, or free, a size such as 2GB.")
+        return elimination.choose(
+            self._listable(),
+            rules or Elimination(),
+            self._summary,
+            datetime.now(UTC),
+            bytes_over=parse_size(free) if isinstance(free, str) else free,
+            top=top,
+        )
+
+    def covers(self, top: int) -> Selection:
+        """The best, varied photos to stand for the folder. They need not pass the gate."""
+        return front_page.representatives(self._listable(), top, self._summary)
+
+    def votes_wanted(self, top: int, *, best: int = votes_wanted.DEFAULT_TOP) -> Selection:
+        """The `top` photos on which one more vote does most to settle which are the `best`."""
+        return votes_wanted.choose(self._listable(), top, self._summary, best)
+
+    def rank(
+        self,
+        results: Sequence[tuple[str, float]],
+        *,
+        weight: float = search.DEFAULT_WEIGHT,
+        rater: str | None = None,
+    ) -> list[search.Ranked]:
+        """Re-rank a search's (id, relevance) pairs by quality, or by one rater's own taste."""
+        candidates = self._candidates
+        ballots = self.folder.ratings.single if self.folder.ratings else ()
+        own = {p: rating for p, voter, rating in ballots if voter == rater and p in candidates}
+        taste = Taste.learn([candidates[photo] for photo in own], list(own.values()))
+        known = [candidates[photo] for photo, _ in results if photo in candidates]
+        quality = dict(zip((photo.id for photo in known), taste.scores(known), strict=True))
+        return search.rerank(results, quality, weight, self._summary.scale)
+
+    def explain(
+        self,
+        name: str,
+        top: int | Feed = 20,
+        *,
+        free: int | str | None = None,
+        rules: Elimination | None = None,
+    ) -> Explanation:
+        """Why a photo is or is not among `top` picks, and `top` culls (or enough to `free`)."""
+        photo = self.folder.find(name)
+        if cause := self.folder.unreadable.get(photo):
+            raise BadInput(f"{photo} has no score and is on no list: {cause}.")
+        candidate, feed, now = self._candidates[photo], _feed(top), datetime.now(UTC)
+        verdict, rules = candidate.verdict, rules or Elimination()
+        unlisted = None
+        if not self._is_listable(verdict):
+            words = f"It has {counted(verdict.votes, 'vote')}, and only unrated photos are listed."
+            unlisted = Exclusion("rated", words)
+        not_picked = unlisted or front_page.why_not(candidate, feed, now) or OUTRANKED
+        not_culled = unlisted or elimination.why_not(candidate, rules, self._summary, now)
+        culls = self.cull(feed.size if free is None else None, free=free, rules=rules)
+        return Explanation(
+            photo,
+            verdict,
+            reasons.describe(candidate, self._summary),
+            1 + sum(other.score > verdict.score for other in self._verdicts.values()),
+            _standing(photo, self.pick(feed), not_picked),
+            _standing(photo, culls, not_culled or elimination.NOT_NEEDED),
+        )
+
+    def _is_listable(self, verdict: Verdict) -> bool:
+        return not (self._unrated and verdict.votes)
+
+    def _listable(self) -> list[Candidate]:
+        return [photo for photo in self._candidates.values() if self._is_listable(photo.verdict)]
+
+    @cached_property
+    def _candidates(self) -> dict[str, Candidate]:
+        photos, votes = self.folder.photos, self.folder.photos.votes
+        ballots: dict[int, dict[int, float]] = defaultdict(dict)
+        columns = (votes.row.tolist(), votes.rater.tolist(), votes.rating.tolist())
+        for row, rater, rating in zip(*columns, strict=True):
+            ballots[row][rater] = rating
+        embeddings = (row for _, chunk in photos.chunks() for row in self.model.embed(chunk))
+        return {
+            photo: Candidate(
+                id=photo,
+                owner=self.folder.path.name,
+                content=file.content,
+                bytes=file.bytes,
+                verdict=self._verdicts[photo],
+                traits=file.traits,
+                embedding=embedding,
+                public=True,
+                ballots=ballots[row],
+                imported=True,
+            )
+            for row, ((photo, file), embedding) in enumerate(
+                zip(self.folder.files.items(), embeddings, strict=True)
+            )
+        }
+
+
+def _feed(top: int | Feed) -> Feed:
+    return top if isinstance(top, Feed) else Feed.timeless(top)
+
+
+def _standing(photo: str, chosen: Selection | EliminationList, otherwise: Exclusion) -> Standing:
+    for place, entry in enumerate(chosen.entries, start=1):
+        if entry.id == photo:
+            return Standing(place, None, entry.reason)
+    exclusion = chosen.passed_over.get(photo, otherwise)
+    return Standing(None, exclusion.rule, exclusion.words)
