@@ -1,5 +1,6 @@
 """Which objects in a bucket are photos, and whose. Notifications and backfills share the rule."""
 
+import json
 import re
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
@@ -9,7 +10,11 @@ from pydantic import BaseModel, ConfigDict, field_validator
 
 from photojury_producer.events import PhotoUploaded, checked
 
-_NOT_PHOTOS = "aae csv db htm html ini json log md mov mp4 pdf txt webm xml xmp zip"
+# Hidden files, sidecars, documents and videos. Many photos in buckets have no extension at all.
+_NEVER_PHOTOS = re.compile(
+    r"(^|/)\.|(/|\.(aae|csv|db|html?|ini|jsonl?|log|md|mov|mp4|pdf|txt|webm|xml|xmp|zip))\Z",
+    re.IGNORECASE,
+)
 
 
 class Named(NamedTuple):
@@ -36,8 +41,8 @@ class KeyMapping(BaseModel):
 
     include: tuple[str, ...] = ("*",)
     """A key must match one of these globs. `*` crosses slashes, and letter case is ignored."""
-    exclude: tuple[str, ...] = (".*", "*/.*", *(f"*.{suffix}" for suffix in _NOT_PHOTOS.split()))
-    """And none of these. Unless set: hidden files, sidecars, documents and videos."""
+    exclude: tuple[str, ...] = ()
+    """And none of these. Hidden files, sidecars, documents and videos are always left out."""
     pattern: re.Pattern[str] | None = None
     """A regular expression for the whole key, with the groups `owner`, `photo` and `album`.
 
@@ -45,6 +50,14 @@ class KeyMapping(BaseModel):
     """
     public: bool = False
     """The visibility of a photo that is first heard of this way."""
+
+    @field_validator("include", "exclude", mode="before")
+    @classmethod
+    def _listed(cls, globs: object) -> object:
+        """A variable gives its globs as one text: with commas between them, or in JSON."""
+        if not isinstance(globs, str):
+            return globs
+        return json.loads(globs) if globs.startswith('["') else re.split(r"\s*,\s*", globs.strip())
 
     @field_validator("pattern")
     @classmethod
@@ -58,7 +71,8 @@ class KeyMapping(BaseModel):
 
     def name(self, bucket: str, key: str) -> Named | None:
         """None for an object that is no photo."""
-        if key.endswith("/") or not _matches(key, self.include) or _matches(key, self.exclude):
+        wanted = _matches(key, self.include) and not _matches(key, self.exclude)
+        if not wanted or _NEVER_PHOTOS.search(key):
             return None
         if self.pattern is None:
             return named_by_path(key, bucket)

@@ -6,6 +6,9 @@ import time
 from collections.abc import Mapping
 from datetime import datetime
 
+from pydantic import ValidationError
+
+from photojury_producer.answers import Message
 from photojury_producer.errors import InvalidWebhook
 
 TOLERANCE_SECONDS = 5 * 60
@@ -57,3 +60,12 @@ def verify(secret: str, headers: Mapping[str, str], body: bytes) -> None:
     expected = sign(secret, message_id, int(timestamp), body)
     if not any(hmac.compare_digest(expected, offered) for offered in signatures.split()):
         raise InvalidWebhook("No signature matches. Check the secret, and pass the raw body.")
+
+
+def receive(secret: str, headers: Mapping[str, str], body: bytes) -> Message:
+    """The list in a webhook, once its signature is verified."""
+    verify(secret, headers, body)
+    try:
+        return Message.model_validate_json(body)
+    except ValidationError:
+        raise InvalidWebhook("The body is signed, but holds no list.") from None

@@ -1,0 +1,174 @@
+"""Every call of the HTTP API, with typed answers."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from photojury_producer import answers
+from photojury_producer.errors import NotFound, Refused, Unavailable
+from photojury_producer.retries import patiently, retry_after_seconds
+from photojury_producer.transport import Batch, Transport
+
+_PASSING_STATUSES = {408, 425, 429, 500, 502, 503, 504, 507}
+
+_Answer = TypeVar("_Answer", bound=BaseModel)
+
+
+class Client(Transport):
+    """The service over HTTP. One client serves many threads, and may be made before a fork.
+
+    Each call raises Unavailable once `patience` seconds of retries are spent, NotFound for a
+    photo or list that does not exist, and Refused for any other no.
+    """
+
+    def __init__(self, url: str, token: str, *, timeout: float = 30, patience: float = 10) -> None:
+        token = token.strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise Refused("The API token is empty, or holds characters that no token has.")
+        try:
+            self._url = httpx.URL(url)
+        except httpx.InvalidURL:
+            self._url = httpx.URL()
+        if self._url.scheme not in ("http", "https") or not self._url.host:
+            raise Refused("The service's URL must be like http://127.0.0.1:8750.")
+        self._place = f"{self._url.scheme}://{self._url.netloc.decode()}"
+        self._token, self._timeout, self.patience = token, timeout, patience
+        self._pools: dict[int, httpx.Client] = {}
+
+    def status(self) -> answers.Status:
+        return self._get(answers.Status, "status")
+
+    def photo(self, photo: str | int) -> answers.Photo:
+        return self._get(answers.Photo, f"photos/{_segment(photo)}")
+
+    def photos(self, state: answers.PhotoState | None = None) -> Iterator[answers.StoredPhoto]:
+        """Every photo that the service holds, fetched a page at a time."""
+        after = None
+        while True:
+            page = self._get(answers.PhotoPage, "photos", after=after, limit=1000, state=state)
+            yield from page.photos
+            if (after := page.next) is None:
+                return
+
+    def front_page(self, feed: str | None = None, version: int | None = None) -> answers.FrontPage:
+        return self._get(answers.FrontPage, "front-page", feed=feed, version=version)
+
+    def elimination(self, owner: str | int, version: int | None = None) -> answers.EliminationList:
+        path = f"owners/{_segment(owner)}/elimination"
+        return self._get(answers.EliminationList, path, version=version)
+
+    def covers(
+        self, owner: str | int, album: str | int | None = None, count: int | None = None
+    ) -> answers.Selection:
+        """The best photos of one owner or album."""
+        return self._get(answers.Selection, "covers", owner=owner, album=album, count=count)
+
+    def votes_wanted(
+        self, count: int | None = None, rater: str | int | None = None
+    ) -> answers.Selection:
+        """The photos on which a vote would teach the most."""
+        return self._get(answers.Selection, "votes-wanted", count=count, rater=rater)
+
+    def rank(
+        self,
+        results: Iterable[tuple[str | int, float]],
+        weight: float = 0.5,
+        rater: str | int | None = None,
+    ) -> answers.Ranking:
+        """Re-rank (photo, relevance) pairs. `weight` 0 is relevance alone, 1 is quality alone."""
+        photos = [{"id": photo, "relevance": float(relevance)} for photo, relevance in results]
+        body = {"photos": photos, "weight": weight, "rater": rater}
+        return self._call(answers.Ranking, "POST", "rank", {}, json=body)
+
+    def run(
+        self, job: answers.JobName, feed: str | None = None, full: bool = False
+    ) -> answers.Requested:
+        """Ask for a job now. It runs after this returns."""
+        query = {"feed": feed, "full": full or None}
+        return self._call(answers.Requested, "POST", f"jobs/{_segment(job)}", query)
+
+    def approve(self, version: int) -> answers.FrontPage:
+        """Publish a draft front page."""
+        return self._call(answers.FrontPage, "POST", f"front-page/{version:d}/approval", {})
+
+    def deliver(self, batch: Batch) -> Sequence[answers.Rejection]:
+        response = self._attempt(
+            "POST", "events", content=batch.body, headers={"Content-Type": "application/json"}
+        )
+        if response.status_code == httpx.codes.UNPROCESSABLE_ENTITY:
+            with suppress(ValidationError):
+                refusal = answers.Refusal.model_validate_json(response.content)
+                if len(refusal.rejected) == len(batch.events):
+                    return refusal.rejected
+        receipt = self._read(answers.Receipt, response)
+        if receipt.accepted + len(receipt.rejected) != len(batch.events):
+            raise Refused(f"{self._place} did not account for every event of a batch.")
+        return receipt.rejected
+
+    def close(self) -> None:
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.close()
+
+    def _get(self, kind: type[_Answer], path: str, **query: object) -> _Answer:
+        return self._call(kind, "GET", path, query)
+
+    def _call(
+        self, kind: type[_Answer], method: str, path: str, query: dict[str, Any], **body: Any
+    ) -> _Answer:
+        given = {name: value for name, value in query.items() if value is not None}
+        response = patiently(
+            lambda: self._attempt(method, path, params=given, **body), self.patience
+        )
+        return self._read(kind, response)
+
+    def _attempt(self, method: str, path: str, **request: Any) -> httpx.Response:
+        try:
+            response = self._pool().request(method, f"v1/{path}", **request)
+        except httpx.RequestError as error:
+            cause = str(error) or type(error).__name__
+            raise Unavailable(f"PhotoJury at {self._place} cannot be reached: {cause}.") from None
+        if response.status_code in _PASSING_STATUSES:
+            wait = retry_after_seconds(response.headers.get("Retry-After", ""))
+            raise Unavailable(self._complaint(response), wait)
+        return response
+
+    def _read(self, kind: type[_Answer], response: httpx.Response) -> _Answer:
+        if not response.is_success:
+            # A bare 404 comes from a wrong URL, and must not pass for "no list yet".
+            missing = response.status_code == httpx.codes.NOT_FOUND and _detail(response)
+            raise (NotFound if missing else Refused)(
+                self._complaint(response), response.status_code
+            )
+        try:
+            return kind.model_validate_json(response.content)
+        except ValidationError:
+            raise Refused(f"{self._place} answers, but not as PhotoJury. Check the URL.") from None
+
+    def _complaint(self, response: httpx.Response) -> str:
+        cause = _detail(response) or f"{response.reason_phrase}."
+        return f"{self._place} answered {response.status_code}: {cause}"
+
+    def _pool(self) -> httpx.Client:
+        """Connections of this process alone: a forked child must not speak on its parent's."""
+        if (process := os.getpid()) not in self._pools:
+            headers = {"Authorization": f"Bearer {self._token}"}
+            pool = httpx.Client(base_url=self._url, headers=headers, timeout=self._timeout)
+            self._pools.setdefault(process, pool)
+        return self._pools[process]
+
+
+def _detail(response: httpx.Response) -> str | None:
+    try:
+        return answers.Problem.model_validate_json(response.content).detail
+    except ValidationError:
+        return None
+
+
+def _segment(name: str | int) -> str:
+    """An id as one step of a path. Dots are escaped too, or the id `..` would climb it."""
+    return quote(str(name), safe="").replace(".", "%2E")
