@@ -13,7 +13,7 @@ from photojury.photos import Floats
 
 __all__ = ["RECIPE", "PaperExtractor", "named"]
 
-RECIPE = "paper-1"
+RECIPE = "paper-2"
 
 
 class PaperExtractor:
@@ -22,21 +22,24 @@ class PaperExtractor:
 
     def __init__(self) -> None:
         cv2.setNumThreads(1)
+        # glibc keeps free memory up to twice the largest block freed so far (see mallopt(3)).
+        # Without this one it gives the planes back after each photo, and faults them in again.
+        np.empty(16_000_000, np.uint8)
 
     def vector(self, picture: Picture) -> Floats:
-        rgb = np.asarray(picture.image)
-        planes = colour.hsv_planes(rgb)
-        hue, saturation, value = (colour.mean(plane) for plane in planes)
-        energy, depth_of_field = zip(*map(texture.measure, planes), strict=True)
+        channels = cv2.split(np.asarray(picture.image))
+        (hue, saturation, value), middle, energy, depth_of_field = zip(
+            *map(_measure_plane, colour.hsv_planes(channels)), strict=True
+        )
         segments = segmentation.segment(picture.image)
         layout = patches.measure(segments)
         features = np.hstack(
             [
                 value,  # f1
-                colour.colourfulness(rgb),  # f2
+                colour.colourfulness(channels),  # f2
                 saturation,  # f3
                 hue,  # f4
-                [colour.mean(colour.middle_ninth(plane)) for plane in planes],  # f5-f7
+                middle,  # f5-f7
                 np.ravel(energy),  # f10-f18
                 np.sum(energy, axis=1),  # f19-f21
                 picture.width + picture.height,  # f22
@@ -52,3 +55,7 @@ class PaperExtractor:
             ]
         )
         return pack(features, segments.shares, segments.centres)
+
+
+def _measure_plane(plane: colour.Pixels) -> tuple[float, float, list[float], float]:
+    return colour.mean(plane), colour.mean(colour.middle_ninth(plane)), *texture.measure(plane)

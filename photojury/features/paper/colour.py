@@ -1,28 +1,41 @@
 """Colour spaces, mean colours and colourfulness (f1-f7)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from skimage.color import rgb2luv
 
 from photojury.photos import Floats
 
 Pixels: TypeAlias = NDArray[Any]
 
-_HSV_UNITS = (1 / 360, 1, 1 / 255)
 _LEVELS = 4
 
 
-def hsv_planes(rgb: Pixels) -> Sequence[Pixels]:
-    """H, S and V, each in [0, 1]. In floats, since 8 bits would round the hue to 1.4 degrees."""
-    planes = cv2.split(cv2.cvtColor(rgb.astype(np.float32), cv2.COLOR_RGB2HSV))
-    for plane, unit in zip(planes, _HSV_UNITS, strict=True):
-        plane *= np.float32(unit)
-    return planes
+def hsv_planes(channels: Sequence[Pixels]) -> Iterator[Pixels]:
+    """H, S and V in [0, 1], one at a time, from 8-bit R, G and B. Grey has the hue 0.
+
+    OpenCV's own conversion either rounds the hue to 8 bits or takes twice as long.
+    """
+    red, green, blue = channels
+    value = np.maximum(np.maximum(red, green), blue)
+    least = np.minimum(np.minimum(red, green), blue)
+    chroma = value - least
+    # In these whole numbers the colour circle is 6 * chroma long.
+    circle = 6 * chroma.astype(np.int16)
+    from_red = (value - red).astype(np.int16) + (green - least) + (blue - least)
+    yield _ratio(np.abs(from_red - circle * (green < blue)), circle)
+    yield _ratio(chroma, value)
+    yield np.divide(value, 255, dtype=np.float32)
+
+
+def _ratio(part: Pixels, whole: Pixels) -> Pixels:
+    return np.divide(part, whole + (whole == 0), dtype=np.float32)
 
 
 def mean(plane: Pixels) -> float:
@@ -36,19 +49,31 @@ def middle_ninth(plane: Pixels) -> Pixels:
 
 @cache
 def cell_colours(levels: int) -> Floats:
-    """The centres, in CIE LUV, of the RGB cube cut into `levels` parts a side. Blue runs fastest."""
+    """In CIE LUV, the cell centres of an RGB cube with `levels` a side. Blue runs fastest."""
     rgb = (np.indices((levels,) * 3).reshape(3, -1).T + 0.5) / levels
     return np.asarray(rgb2luv(rgb))
 
 
-def colourfulness(rgb: Pixels) -> float:
+def colourfulness(channels: Sequence[Pixels]) -> float:
     """The earth mover's distance from the picture's 4x4x4 histogram to the uniform one."""
-    counts = cv2.calcHist([rgb], [0, 1, 2], None, [_LEVELS] * 3, [0, 256] * 3).ravel()
+    red, green, blue = (channel // (256 // _LEVELS) for channel in channels)
+    cell = (red * _LEVELS + green) * _LEVELS + blue
+    counts = _histogram(cell)[: _LEVELS**3]
     # Under a metric, the mass that both histograms share stays put: only the excess moves.
-    excess = counts / counts.sum(dtype=np.float64) - 1 / len(counts)
+    excess = counts / cell.size - 1 / len(counts)
     over, under = excess > 0, excess < 0
     if not over.any():
         return 0.0
     moved = excess[over].sum()
     cells = np.column_stack([np.abs(excess) / moved, cell_colours(_LEVELS)]).astype(np.float32)
     return float(moved * cv2.EMD(cells[over], cells[under], cv2.DIST_L2)[0])
+
+
+def _histogram(plane: Pixels) -> Pixels:
+    """Counts of the values below 255.
+
+    Neighbours are mostly equal, so one tally would wait on itself. Read as RGBA, there are four.
+    """
+    values = plane.tobytes() + b"\xff" * (-plane.size % 4)
+    tallies = Image.frombuffer("RGBA", (len(values) // 4, 1), values).histogram()
+    return np.asarray(np.fromiter(tallies, int).reshape(4, 256).sum(axis=0))

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import cv2
 import numpy as np
@@ -33,51 +33,64 @@ class Composition:
     convex_share: float
 
 
+class _Patches:
+    """Patches as runs of pixels along the rows, of which there are far fewer than pixels."""
+
+    def __init__(self, clusters: Pixels) -> None:
+        begins = np.ones(clusters.shape, bool)
+        begins[:, 1:] = clusters[:, 1:] != clusters[:, :-1]
+        self._starts = np.flatnonzero(begins)
+        self._patch = label(clusters, background=-1, connectivity=1).take(self._starts) - 1
+        self._lengths = np.diff(self._starts, append=clusters.size)
+        self._row, self._left = np.divmod(self._starts, clusters.shape[1])
+        ends = [self._left, self._row, self._left + self._lengths - 1, self._row]
+        self._ends = np.stack(ends, axis=1, dtype=np.int32)
+        self.areas = np.bincount(self._patch, self._lengths)
+
+    def means(self, plane: Pixels) -> Floats:
+        return self._per_pixel(np.add.reduceat(plane.ravel(), self._starts))
+
+    def centroids(self) -> tuple[Floats, Floats]:
+        """How far down and how far across, in pixels from the picture's corner."""
+        down = self._per_pixel(self._lengths * (self._row + 0.5))
+        return down, self._per_pixel(self._lengths * (self._left + self._lengths / 2))
+
+    def is_convex(self, patch: int) -> bool:
+        """Whether it has enough of the pixels in its hull, which Pick's theorem counts."""
+        hull = cv2.convexHull(self._ends.compress(self._patch == patch, axis=0).reshape(-1, 2))
+        area, polygon = self.areas[patch], cv2.contourArea(hull)
+        if area < _CONVEX_FILL * polygon:  # most patches, and the count can only be larger
+            return False
+        corners = hull.reshape(-1, 2).tolist()
+        sides = pairwise([*corners, corners[0]])
+        on_boundary = sum(math.gcd(x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in sides)
+        return bool(area >= _CONVEX_FILL * (polygon + on_boundary / 2 + 1))
+
+    def _per_pixel(self, run_sums: Floats) -> Floats:
+        return np.bincount(self._patch, run_sums) / self.areas
+
+
 def measure(segments: Segments) -> Composition:
-    patch_of = label(segments.clusters, background=-1, connectivity=1)
-    areas = np.bincount(patch_of.ravel())[1:]
-    by_size = np.argsort(-areas, kind="stable")
-    shapes = np.count_nonzero(areas >= _SHAPE_SHARE * patch_of.size)
-    patch_of = patch_of.astype(np.int32)
-
-    pixels = cv2.merge(hsv_planes(segments.rgb))
-    hsv, shares = np.zeros((3, _LARGEST)), np.zeros(_LARGEST)
-    positions = np.full(_LARGEST, _CENTRE)
-    convex_area = 0
-    for rank, patch in enumerate(by_size[: max(shapes, _LARGEST)].tolist()):
-        mask = (patch_of == patch + 1).view(np.uint8)
-        if rank < _LARGEST:
-            hsv[:, rank] = cv2.mean(pixels, mask)[:3]
-            shares[rank] = areas[patch] / mask.size
-            positions[rank] = _position(mask)
-        if rank < shapes and areas[patch] >= _CONVEX_FILL * _hull_pixels(mask):
-            convex_area += areas[patch]
-
-    gaps = [abs(one - other) for one, other in combinations(hsv[0, shares > 0].tolist(), 2)]
+    patches = _Patches(segments.clusters)
+    height, width = segments.clusters.shape
+    shares = patches.areas / (height * width)
+    largest = np.argsort(-shares, kind="stable")[:_LARGEST]
+    hsv = np.array([patches.means(plane)[largest] for plane in hsv_planes(cv2.split(segments.rgb))])
+    down, across = (centroid[largest] for centroid in patches.centroids())
+    positions = 10 * (3 * down // height + 1) + 3 * across // width + 1
+    gaps = [abs(one - other) for one, other in combinations(hsv[0].tolist(), 2)]
+    shapes = np.flatnonzero(shares >= _SHAPE_SHARE).tolist()
     return Composition(
-        sizeable=int(np.count_nonzero(shares >= _SIZEABLE_SHARE)),
-        hsv=hsv,
-        shares=shares,
+        sizeable=int(np.count_nonzero(shares[largest] >= _SIZEABLE_SHARE)),
+        hsv=_padded(hsv, 0),
+        shares=_padded(shares[largest], 0),
         hue_differences=(sum(gaps), sum(min(gap, 1 - gap) for gap in gaps)),
-        positions=positions,
-        convex_share=convex_area / patch_of.size,
+        positions=_padded(positions, _CENTRE),
+        convex_share=sum(shares[patch] for patch in shapes if patches.is_convex(patch)),
     )
 
 
-def _position(mask: Pixels) -> int:
-    """10 * row + column of the centroid on a 3x3 grid, counted from 1."""
-    moments = cv2.moments(mask)
-    height, width = mask.shape
-    row = int(3 * (moments["m01"] / moments["m00"] + 0.5) / height) + 1
-    column = int(3 * (moments["m10"] / moments["m00"] + 0.5) / width) + 1
-    return 10 * row + column
-
-
-def _hull_pixels(mask: Pixels) -> float:
-    """How many pixels the patch's convex hull holds, by Pick's theorem."""
-    (outline,), _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    hull = cv2.convexHull(outline)
-    corners = hull.reshape(-1, 2).tolist()
-    edges = zip(corners, corners[1:] + corners[:1], strict=True)
-    on_boundary = sum(math.gcd(x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in edges)
-    return cv2.contourArea(hull) + on_boundary / 2 + 1
+def _padded(values: Floats, missing: float) -> Floats:
+    padded = np.full((*values.shape[:-1], _LARGEST), missing, float)
+    padded[..., : values.shape[-1]] = values
+    return padded

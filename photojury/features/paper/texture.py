@@ -1,18 +1,17 @@
 """Wavelet texture (f10-f21) and depth of field (f53-f55).
 
 The transform gives the coefficients of `pywt.wavedec2(plane, "db2", "symmetric", level=3)`,
-several times faster, as small matrix products.
+several times faster.
 """
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from photojury.features.paper.colour import Pixels
 
 _LEVELS = 3
-_LOW = (np.array([1, 3, 3, 1]) + np.sqrt(3) * np.array([1, 1, -1, -1])) / np.sqrt(32)
-_FILTERS = np.array([_LOW, _LOW[::-1] * [1, -1, 1, -1]], dtype=np.float32)
+_ROOT3 = 3**0.5
+_FIRST_TAP, _LAST_TAP = (1 + _ROOT3) / 32**0.5, (1 - _ROOT3) / 32**0.5
 _NO_DETAIL = 1e-5  # rounding leaves less than this in the coefficients of a flat plane
 
 
@@ -31,18 +30,22 @@ def measure(plane: Pixels) -> tuple[list[float], float]:
 
 def _transform(plane: Pixels) -> tuple[Pixels, list[Pixels]]:
     """One level: the approximation and three detail bands. All come out transposed."""
-    low, high = _halve(plane)
-    approximation, across = _halve(cv2.transpose(low))
-    return approximation, [across, *_halve(cv2.transpose(high))]
+    height, width = plane.shape
+    padded = cv2.copyMakeBorder(plane, 2, 2 + height % 2, 2, 2 + width % 2, cv2.BORDER_REFLECT)
+    low, high = map(cv2.transpose, _halve(padded))
+    approximation, across = _halve(low)
+    return approximation, [across, *_halve(high)]
 
 
-def _halve(plane: Pixels) -> tuple[Pixels, Pixels]:
-    """Filter down the columns and keep every second row: the low band and the high band."""
-    padded = cv2.copyMakeBorder(plane, 2, 3, 0, 0, cv2.BORDER_REFLECT)
-    height, width = (len(plane) + 3) // 2, plane.shape[1]
-    row, pixel = padded.strides
-    bands = _FILTERS @ as_strided(padded, (height, 4, width), (2 * row, row, pixel))
-    return bands[:, 0], bands[:, 1]
+def _halve(rows: Pixels) -> tuple[Pixels, Pixels]:
+    """Filter down the columns and keep every second row: the low band and the high band.
+
+    The four taps of both db2 filters factor into two rotations of a pair of rows.
+    """
+    first = cv2.addWeighted(rows[:-2:2], 1, rows[1:-2:2], _ROOT3, 0)
+    last = cv2.addWeighted(rows[2::2], -_ROOT3, rows[3::2], 1, 0)
+    low = cv2.addWeighted(first, _FIRST_TAP, last, _LAST_TAP, 0)
+    return low, cv2.addWeighted(first, _LAST_TAP, last, -_FIRST_TAP, 0, dst=first)
 
 
 def _central_half(length: int) -> Pixels:

@@ -1,6 +1,6 @@
 """f8 and f9: a photo's mean distance to its 20 and its 100 nearest anchor photos."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -22,9 +22,9 @@ class Familiarity:
 
     anchor_keys: Keys
     anchors: Floats
-    keys: Keys
-    digests: Keys
-    values: Floats
+    keys: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
+    digests: Keys = field(default_factory=lambda: np.empty(0, np.uint64))
+    values: Floats = field(default_factory=lambda: np.empty((0, 2), np.float32))
 
     @classmethod
     def anchored_in(cls, photos: Photos, previous: Self | None = None) -> Self:
@@ -32,9 +32,7 @@ class Familiarity:
         if previous is not None and previous._is_frozen_in(photos):
             return previous
         rows = sample_rows(photos, MAX_ANCHORS, rated=True)
-        anchors = signatures(photos.vectors[rows]).astype(np.float32)
-        no_keys = np.empty(0, np.uint64)
-        return cls(photos.keys[rows], anchors, no_keys, no_keys, np.empty((0, 2), np.float32))
+        return cls(photos.keys[rows], signatures(photos.vectors[rows]).astype(np.float32))
 
     def features(self, keys: Keys, vectors: Floats) -> Floats:
         """All 56 features of the photos with these keys and stored vectors."""

@@ -1,6 +1,7 @@
 """Integrated region matching: how unlike two photos' colour regions are."""
 
 import hashlib
+from itertools import accumulate, pairwise
 from threading import Lock
 
 import numpy as np
@@ -27,34 +28,42 @@ class Matcher:
         regions = ordered[ordered[:, :, 0] > 0]
         self._areas, self._colours = regions[:, 0].copy(), regions[:, 1:].copy()
         self._starts = np.cumsum(self._sizes) - self._sizes
+        self._owners = np.repeat(np.arange(len(sizes)), self._sizes)
         self._bounds = np.flatnonzero(np.diff(self._sizes, prepend=-1, append=-1)).tolist()
 
     def distances(self, signature: Floats) -> Floats:
         """Match the closest pair of regions first, weighted by area, until all area is used."""
         regions = signature[signature[:, 0] > 0].astype(float)
         size, count = len(regions), len(self._sizes)
-        gaps = cdist(self._colours, regions[:, 1:]).ravel()
-        theirs_left, ours_left = self._areas.copy(), np.tile(regions[:, 0], count)
-        offsets = size * np.arange(count)
-        totals = np.zeros(count)
-        for step in self._closest_first(gaps, size):
-            their = step // size
-            our = step - size * their + offsets[: len(step)]
-            theirs, ours = theirs_left[their], ours_left[our]
-            matched = np.minimum(theirs, ours)
-            theirs_left[their], ours_left[our] = theirs - matched, ours - matched
-            totals[: len(step)] += matched * gaps[step]
+        gaps = cdist(regions[:, 1:], self._colours).T.astype(np.float32, order="C").ravel()
+        steps = self._closest_first(gaps, size)
+        pairs = np.concatenate(steps)
+        their = pairs // size
+        owner = self._owners.take(their)
+        our = pairs + size * (owner - their)
+        their_area, our_area = self._areas.copy(), np.tile(regions[:, 0], count)
+        matched = []
+        for first, end in pairwise(accumulate(map(len, steps), initial=0)):
+            theirs, ours = their[first:end], our[first:end]
+            left, right = their_area.take(theirs), our_area.take(ours)
+            matched.append(area := np.minimum(left, right))
+            their_area[theirs], our_area[ours] = left - area, right - area
+        totals = np.bincount(owner, np.concatenate(matched) * gaps.take(pairs))
         distances = np.empty(count, np.float32)
         distances[self._order] = totals
         return distances
 
     def _closest_first(self, gaps: Floats, size: int) -> list[Rows]:
         """For each step, the index in `gaps` of the next pair of every signature that has one."""
+        # Positive floats sort like their bits. With a pair's number (under 256) in the last byte,
+        # a plain sort gives the order: faster than argsort, and ties fall alike on every processor.
+        leading_bits = gaps.view(np.int32) & ~0xFF
         pairs = np.empty((size * self._sizes[0], len(self._sizes)), np.intp)
-        for first, end in zip(self._bounds, self._bounds[1:], strict=False):
+        for first, end in pairwise(self._bounds):
             length, starts = size * self._sizes[first], size * self._starts[first:end]
-            group = gaps[starts[0] : starts[-1] + length].reshape(-1, length)
-            pairs[:length, first:end] = group.argsort(axis=1).T + starts
+            group = leading_bits[starts[0] : starts[-1] + length].reshape(-1, length)
+            numbers = np.sort(group | np.arange(length, dtype=np.int32)) & 0xFF
+            np.add(numbers.T, starts, out=pairs[:length, first:end])
         active = np.searchsorted(-size * self._sizes, -np.arange(len(pairs)))
         return [step[:count] for step, count in zip(pairs, active.tolist(), strict=True)]
 

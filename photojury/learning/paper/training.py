@@ -30,6 +30,8 @@ def fit(
     _require_enough(len(rated))
     consensus, weights = rated.votes.means, trust(rated.votes.counts)
     high, low = thresholds(consensus, learning, scale)
+    if learning.high is None and consensus.min() == high < consensus.max():
+        high = float(consensus[consensus > high].min())  # likes: most photos share the lowest mean
     _require_both_classes(consensus, high)
 
     familiarity, features = _measure(rated, _anchors(photos, previous))
