@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from photojury.features.paper.layout import STORED_NAMES, pack
 from photojury.options import Engine
 from photojury.photos import Photos, Votes
 from photojury.units import Scale
@@ -11,6 +12,8 @@ OWN_WEIGHTS = Engine("vision", weights="simulated")
 
 
 class Site:
+    engine = OWN_WEIGHTS
+
     def __init__(self, size, width=48, seed=0, unseen=0.4):
         self.random = np.random.default_rng(seed)
         self.ids = [f"photo-{row}" for row in range(size)]
@@ -34,10 +37,20 @@ class Site:
         taste = self.consensus if taste is None else taste
         return [(self.ids[row], float(np.clip(taste[row], 1, 7)), count) for row in rows]
 
-    def photos(self, single=(), tallies=(), rows=None, engine=OWN_WEIGHTS):
+    def photos(self, single=(), tallies=(), rows=None):
         rows = np.arange(len(self.ids)) if rows is None else np.asarray(rows, dtype=np.intp)
         ids = [self.ids[row] for row in rows]
-        return Photos(engine, "simulated", ids, self.vectors[rows], Votes.of(ids, single, tallies))
+        return Photos(
+            self.engine, "simulated", ids, self.vectors[rows], Votes.of(ids, single, tallies)
+        )
+
+
+def paper_site(size):
+    site = Site(size, width=len(STORED_NAMES))
+    colours = site.random.uniform(0, 100, (size, 1, 3))
+    site.vectors = np.array([pack(v, [1], c) for v, c in zip(site.vectors, colours, strict=True)])
+    site.engine = Engine("paper")
+    return site
 
 
 def column(verdicts, name):

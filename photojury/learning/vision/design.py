@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from photojury.learning.vision.starter import AGREEMENT, Starter
+from photojury.learning.vision.starter import Starter
 from photojury.photos import Floats
 
 _TYPICAL_PHOTOS = 30
@@ -47,7 +47,8 @@ class Design:
         pixels -= self.centre
         pixels /= self.spread * len(self.spread) ** 0.5
         matrix[:, -2], matrix[:, -1] = _APPEAL_SIZE * appeal, _LEVEL_SIZE
-        return matrix, self.level + self.unit * (AGREEMENT * appeal - damage).astype(np.float64)
+        merit = self.starter.agreement * appeal.astype(np.float64) - damage
+        return matrix, self.level + self.unit * merit
 
 
 def pixel_columns(matrix: Floats) -> Floats:

@@ -21,10 +21,10 @@ from photojury.learning.vision.model import VisionModel
 from photojury.learning.vision.predictor import Predictor, weights_of
 from photojury.learning.vision.raters import Raters
 from photojury.learning.vision.ridge import Batch, PrimalRidge, RidgePath
-from photojury.learning.vision.starter import AGREEMENT, Starter
+from photojury.learning.vision.starter import Starter
 from photojury.learning.vision.variances import Scatter, Variances
 from photojury.options import Learning
-from photojury.photos import Floats, Keys, Photos, Rows, Votes, trust
+from photojury.photos import Keys, Photos, Rows, Votes, trust
 from photojury.units import Scale
 
 SAMPLE_SIZE = 1500
@@ -32,8 +32,8 @@ _BATCH_SIZE = 4096
 
 # What is assumed until the ratings say otherwise.
 _DEVIATIONS_ON_A_SCALE = 6
-_VOTE_TO_CONSENSUS_VARIANCE = 1.5
-_VOTES_A_PREDICTION_IS_WORTH = 3.0
+_VOTE = 1.5  # the variance of one vote around the consensus, over that of the consensus
+_UNKNOWABLE = 0.25  # the share of the consensus's variance that pixels can never tell
 
 _SHARE_THAT_MAY_BE_UPDATED = 0.25
 
@@ -52,7 +52,10 @@ def fit(photos: Photos, scale: Scale, learning: Learning) -> VisionModel:
 
     predictions, doubts = predictor.predict(rated, learning)
     predicted = on_scale(predictions, scale)
-    errors = _errors(predictor, predicted, doubts, fair_sample.votes)
+    votes = fair_sample.votes
+    errors = Variances(_UNKNOWABLE * spread.real, _VOTE * spread.real).learnt(
+        votes.means - predicted, votes.counts, Scatter.within(votes.row, votes.rating), doubts
+    )
 
     site_predictions, site_doubts = predictor.predict(site, learning)
     scores, _ = blend(
@@ -95,7 +98,7 @@ def _held(photos: Photos, rows: Rows) -> Photos:
 def _spread(votes: Votes, scale: Scale) -> Variances:
     """The variance of the consensus between photos, and of a vote around it."""
     usual = ((scale.high - scale.low) / _DEVIATIONS_ON_A_SCALE) ** 2
-    guess = Variances(usual, _VOTE_TO_CONSENSUS_VARIANCE * usual)
+    guess = Variances(usual, _VOTE * usual)
     if len(votes.counts) < 2:
         return guess
     departures = votes.means - np.average(votes.means, weights=trust(votes.counts))
@@ -139,24 +142,12 @@ def _predictor(
     matrix, guesses = design.rows(vectors)
     votes = sample.votes
     path = RidgePath(matrix, votes.means - guesses, weights_of(votes.counts, learning))
-    penalty = path.best_penalty()
+    n = votes.counts if len(sample) else np.ones(1)
+    noise = float(np.mean(weights_of(n, learning) * (1 + _VOTE / _UNKNOWABLE / n)))
+    learnable = 1 - _UNKNOWABLE - design.starter.agreement**2
+    penalty = path.best_penalty(usual=noise * _UNKNOWABLE / learnable)
     if len(rated) == len(sample) and 2 * len(rated) < design.width:  # the smaller form
         ledger = Ledger.of(sample.keys, checksums(vectors), votes.means, votes.counts)
-        return Predictor(design, path.ridge(penalty), ledger)
+        return Predictor(design, path.ridge(penalty), ledger, noise)
     ridge = PrimalRidge.fit(penalty, design.width, batches())
-    return Predictor(design, ridge, Ledger.of(keys, sums, means, counts))
-
-
-def _errors(predictor: Predictor, predicted: Floats, doubts: Floats, votes: Votes) -> Variances:
-    """The variance of a prediction whose doubt is 1, and of one vote."""
-    usual = predictor.design.unit**2 * (1 - AGREEMENT**2)
-    usual_doubt = 1 + 1 / predictor.ridge.penalty
-    guess = Variances(usual / usual_doubt, _VOTES_A_PREDICTION_IS_WORTH * usual)
-    if len(predicted) < 2:  # a lone photo's miss says more of the site's level than of errors
-        return guess
-    scatter = Scatter.within(votes.row, votes.rating)
-    mean_doubt = float(doubts.mean())
-    average = replace(guess, real=usual).learnt(
-        votes.means - predicted, votes.counts, scatter, doubts / mean_doubt
-    )
-    return replace(average, real=average.real / mean_doubt)
+    return Predictor(design, ridge, Ledger.of(keys, sums, means, counts), noise)

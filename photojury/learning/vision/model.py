@@ -87,7 +87,7 @@ class VisionModel(Model):
         return replace(
             self,
             summary=replace(self.summary, photos=len(ledger.keys), votes=votes_fitted),
-            predictor=Predictor(design, ridge, ledger),
+            predictor=replace(self.predictor, ridge=ridge, ledger=ledger),
             updates_left=self.updates_left - len(changed),
         )
 
@@ -96,6 +96,7 @@ class VisionModel(Model):
         parts = (design.starter, design, self.predictor.ridge, self.raters)
         return {
             "error_variance": np.asarray(self.error_variance),
+            "noise": np.asarray(self.predictor.noise),
             "updates_left": np.asarray(self.updates_left),
             **self.predictor.ledger.arrays(),
             **{
@@ -116,7 +117,7 @@ class VisionModel(Model):
         design = restored(Design, restored(Starter))
         return cls(
             summary,
-            Predictor(design, ridge, Ledger.from_arrays(arrays)),
+            Predictor(design, ridge, Ledger.from_arrays(arrays), arrays["noise"].item()),
             restored(Raters),
             arrays["error_variance"].item(),
             arrays["updates_left"].item(),

@@ -20,17 +20,22 @@ class Predictor:
     design: Design
     ridge: Ridge
     ledger: Ledger
+    noise: float
+    """The variance of a target of weight 1, over that of what pixels can never tell."""
 
     def predict(self, photos: Photos, learning: Learning) -> tuple[Floats, Floats]:
-        """Each prediction, and its doubt: 1 amid many rated photos, more for an unfamiliar one."""
+        """Each prediction, and its doubt: its error variance over the least that there can be."""
         predictions, doubts = np.empty((2, len(photos)))
         for rows, vectors in photos.chunks(1024):
             matrix, guesses = self.design.rows(vectors)
             means, counts = self.ledger.find(photos.keys[rows], checksums(vectors))
             weights = weights_of(counts, learning)
             corrections, leverages = left_out(self.ridge, matrix, means - guesses, weights)
-            # Doubt about the site's general level moves the thresholds too, so it is not counted.
+            # Doubt about the site's general level moves the thresholds along with the scores. It
+            # matters only to a fitted photo, whose left-out prediction has a level of its own.
             unlearnt = squared_lengths(pixel_columns(matrix)) / self.ridge.penalty
             predictions[rows] = guesses + corrections
-            doubts[rows] = 1 + np.clip(leverages, 0, unlearnt)
+            doubts[rows] = 1 + self.noise * np.clip(
+                leverages, 0, np.where(counts, np.inf, unlearnt)
+            )
         return predictions, doubts

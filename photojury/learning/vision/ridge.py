@@ -18,9 +18,8 @@ from photojury.photos import Floats
 Batch: TypeAlias = tuple[Floats, Floats, Floats]
 """Rows of the design matrix, their targets and their weights."""
 
-_USUAL_PENALTY = 1.0
 _PENALTY_DOUBT = 1.5  # the standard deviation of its logarithm, before any rating is seen
-_PENALTIES = _USUAL_PENALTY * np.logspace(-2, 2, 33)
+_PENALTY_FACTORS = np.logspace(-2, 2, 33)
 
 
 @dataclass(frozen=True)
@@ -81,14 +80,15 @@ class RidgePath:
         self._targets = targets * np.sqrt(weights)
         self._values, self._vectors = np.linalg.eigh(self._rows @ self._rows.T)
 
-    def best_penalty(self) -> float:
-        """The one with the least leave-one-out error. While rows are few, it is near the usual."""
-        inverse = 1 / (self._values[:, None] + _PENALTIES)
+    def best_penalty(self, usual: float) -> float:
+        """The one with the least leave-one-out error. While rows are few, it is near `usual`."""
+        penalties = usual * _PENALTY_FACTORS
+        inverse = 1 / (self._values[:, None] + penalties)
         duals = self._vectors @ (inverse * (self._targets @ self._vectors)[:, None])
         left_out_errors = duals / (self._vectors**2 @ inverse)
         squares = np.sum(left_out_errors**2, axis=0) + np.finfo(float).tiny
-        surprise = (np.log(_PENALTIES / _USUAL_PENALTY) / _PENALTY_DOUBT) ** 2
-        return float(_PENALTIES[np.argmin(len(self._targets) * np.log(squares) + surprise)])
+        surprise = (np.log(_PENALTY_FACTORS) / _PENALTY_DOUBT) ** 2
+        return float(penalties[np.argmin(len(self._targets) * np.log(squares) + surprise)])
 
     def ridge(self, penalty: float) -> DualRidge:
         whitening = (self._vectors / np.sqrt(self._values + penalty)).T

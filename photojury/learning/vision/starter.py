@@ -11,8 +11,7 @@ from photojury.photos import Floats
 
 FILE = Path(__file__).with_name("starter.npz")
 
-AGREEMENT = 0.6
-"""The correlation with a community's consensus that the starter's appeal is assumed to have."""
+_AGREEMENT = 0.6
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,8 @@ class Starter:
     spread: Floats
     directions: Floats
     intercepts: Floats
+    agreement: float = _AGREEMENT
+    """The correlation that the appeal is assumed to have with a community's consensus."""
 
     @classmethod
     def shipped(cls, engine: Engine) -> Self | None:
@@ -42,7 +43,7 @@ class Starter:
         centre = vectors.mean(axis=0)
         spread = np.sqrt(vectors.var(axis=0).mean()) or vectors.std() or 1
         zeros = np.zeros((1, len(centre)), np.float32)
-        return cls(centre, np.full_like(centre, spread), zeros, zeros[:, 0])
+        return cls(centre, np.full_like(centre, spread), zeros, zeros[:, 0], agreement=0)
 
     def opinions(self, vectors: Floats) -> tuple[Floats, Floats]:
         """Each photo's appeal and damage, in standard deviations. Sound photos have no damage."""

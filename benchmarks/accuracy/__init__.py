@@ -1,0 +1,1 @@
+"""How accurate the default engine is: `python -m benchmarks.accuracy`."""

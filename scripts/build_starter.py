@@ -1,0 +1,131 @@
+"""Make the starter model's numbers: `python scripts/build_starter.py FOLDER_OR_PICTURE...`
+
+It needs the `peers` dependency group, for SigLIP's text tower, and some sound photographs, which
+need no ratings. docs/vision-engine.md names those that the shipped numbers were made from.
+Run it again whenever the backbone's recipe changes.
+"""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
+from rich.progress import track
+from scipy import ndimage
+
+from photojury.features.engines import Analyser
+from photojury.features.vision.weights import REPOSITORY, REVISION
+from photojury.options import Engine
+
+PRAISE = [
+    "a beautiful photo",
+    "a stunning, breathtaking photograph",
+    "an award-winning photograph",
+    "a gorgeous picture with wonderful light",
+    "a high quality professional photo",
+    "a lovely, pleasing image",
+    "a masterpiece of photography",
+    "a sharp, well composed photo",
+]
+BLAME = [
+    "an ugly photo",
+    "a dull, boring snapshot",
+    "a terrible photograph",
+    "a drab picture with bad light",
+    "a low quality amateur photo",
+    "an unpleasant, repulsive image",
+    "a worthless, failed photo",
+    "a blurry, badly composed photo",
+]
+CROPS = 6
+
+
+def darkened(pixels, severity, random):
+    if random.random() < 0.7:
+        return pixels * 0.08**severity
+    return 255 * (pixels / 255) ** (1 + 2 * severity) * 0.4**severity
+
+
+def blown_out(pixels, severity, random):
+    if random.random() < 0.7:
+        return pixels * 5**severity
+    return pixels * 1.5**severity + 150 * severity
+
+
+def blurred(pixels, severity, random):
+    radius = 0.016 * float(severity) * min(pixels.shape[:2])
+    if random.random() < 0.7:
+        return np.asarray(picture_of(pixels).filter(ImageFilter.GaussianBlur(radius)))
+    return ndimage.uniform_filter1d(pixels, round(5 * radius) + 1, axis=random.integers(2))
+
+
+def noisy(pixels, severity, random):
+    shape = (*pixels.shape[:2], random.choice([1, 3], p=[0.3, 0.7]))
+    return pixels + random.normal(0, 60 * severity, shape)
+
+
+def compressed(pixels, severity, random):
+    return np.asarray(Image.open(io.BytesIO(jpeg(pixels, round(50 * 0.05**severity)))))
+
+
+SPOILERS = (darkened, blown_out, blurred, noisy, compressed)
+
+
+def picture_of(pixels):
+    return Image.fromarray(np.clip(pixels, 0, 255).astype(np.uint8))
+
+
+def jpeg(pixels, quality):
+    file = io.BytesIO()
+    picture_of(pixels).save(file, "JPEG", quality=int(quality))
+    return file.getvalue()
+
+
+def crop(picture, random):
+    """A random part, at a size that sites serve."""
+    size = np.array(picture.size)
+    aspect = np.array([1, random.choice([2 / 3, 3 / 4, 1, 4 / 3])])
+    part = aspect * min(size / aspect) * random.uniform(max(0.3, min(1, 400 / min(size))), 1)
+    corner = random.uniform(0, 1, 2) * np.maximum(size - part, 0)
+    shown = part * min(1, random.uniform(360, 640) / min(part))
+    box = (*corner, *np.minimum(corner + part, size))
+    cut = picture.resize(tuple(shown.round().astype(int)), Image.Resampling.LANCZOS, box)
+    return np.asarray(ImageOps.mirror(cut) if random.random() < 0.5 else cut, dtype=np.float32)
+
+
+def copies(pixels, random):
+    """The crop as it is, then with each kind of damage, then with two kinds at once."""
+    kinds = len(SPOILERS)
+    pairs = [sorted(random.choice(kinds, 2, replace=False)) for _ in range(2)]
+    for chosen in [[], *([kind] for kind in range(kinds)), *pairs]:
+        severities, spoiled = np.zeros(kinds), pixels
+        for kind in chosen:
+            severities[kind] = random.uniform(0.2, 1)
+            spoiled = SPOILERS[kind](spoiled.astype(np.float32), severities[kind], random)
+        yield jpeg(spoiled, random.integers(80, 98)), severities
+
+
+def analysed(paths):
+    """Vectors and severities, each indexed by picture, crop and copy."""
+    analyser, random = Analyser(Engine()), np.random.default_rng(0)
+    vectors, severities = [], []
+    for path in track(paths, "Spoiling and analysing"):
+        picture = Image.open(path).convert("RGB")
+        picture.thumbnail((2000, 2000))
+        for _ in range(CROPS):
+            for data, severity in copies(crop(picture, random), random):
+                vectors.append(analyser(data).vector)
+                severities.append(severity)
+    shape = (len(paths), CROPS, len(vectors) // (len(paths) * CROPS), -1)
+    return np.reshape(vectors, shape).astype(np.float64), np.reshape(severities, shape)
+
+
+def embeddings(phrases):
+    import torch
+    from transformers import AutoTokenizer, SiglipTextModel
+
+    tokenizer = AutoTokenizer.from_pretrained(REPOSITORY, revision=REVISION)
+    tower = SiglipTextModel.from_pretrained(REPOSITORY, revision=REVISION)
+    tokens = tokenizer(phrases, padding="max_length", max_length=64, return_tensors="pt")
+    with torch.inference_mode():
+        pooled = tower(input_ids=tokens["input_ids"]).pooler_output.numpy()
+    return pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
