@@ -7,12 +7,14 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
+from urllib.parse import unquote
 
 from photojury.ratings import Ratings
 from photojury.scanning import Found
 from photojury_producer.errors import InvalidEvent
 from photojury_producer.events import Event, PhotoRated, PhotoTallied, checked, imported_event
-from photojury_producer.keys import named_by_path, upload_of
+from photojury_producer.keys import KeyMapping, Named, etag_revision, named_by_path, upload_of
+from photojury_workers.sources import StoredObject
 
 Report: TypeAlias = Callable[[str], None]
 """Hears of each item that no event can carry, such as a path too long for an id."""
@@ -25,19 +27,32 @@ def folder_events(
 ) -> Iterator[Event]:
     top_owner = folder.resolve().name.encode(errors="backslashreplace").decode() or "root"
     for photo in found:
-        try:
-            upload = upload_of(
-                named_by_path(photo.id, top_owner),
-                uri=photo.path.as_uri(),
-                public=public,
-                bytes=photo.bytes,
-                revision=f"{photo.bytes}-{photo.modified_ns}",
-                backfill=True,
+        yield from _upload(
+            named_by_path(photo.id, top_owner),
+            report,
+            uri=photo.path.as_uri(),
+            public=public,
+            bytes=photo.bytes,
+            revision=f"{photo.bytes}-{photo.modified_ns}",
+        )
+
+
+def bucket_events(
+    objects: Iterable[StoredObject], mapping: KeyMapping, report: Report = _log.warning
+) -> Iterator[Event]:
+    """Objects get the ids that their notifications would give them."""
+    for stored in objects:
+        bucket, _, key = stored.uri.removeprefix("s3://").partition("/")
+        if named := mapping.name(bucket, unquote(key)):
+            yield from _upload(
+                named,
+                report,
+                uri=stored.uri,
+                public=mapping.public,
+                bytes=stored.size,
+                revision=etag_revision(stored.etag),
+                uploaded_at=stored.modified,
             )
-        except InvalidEvent as error:
-            report(f"{photo.id}: {error}")
-        else:
-            yield imported_event(upload)
 
 
 def rating_events(ratings: Ratings, report: Report = _log.warning) -> Iterator[Event]:
@@ -52,3 +67,10 @@ def rating_events(ratings: Ratings, report: Report = _log.warning) -> Iterator[E
                 yield imported_event(checked(kind, dict(zip(fields, record, strict=True))))
             except InvalidEvent as error:
                 report(f"{ratings.source}, photo {str(record[0])[:80]!r}: {error}")
+
+
+def _upload(named: Named, report: Report, **fields: object) -> Iterator[Event]:
+    try:
+        yield imported_event(upload_of(named, backfill=True, **fields))
+    except InvalidEvent as error:
+        report(f"{named.photo}: {error}")

@@ -1,0 +1,1 @@
+"""What `photojury send` does: read a source, send its events, or compare them with the service."""

@@ -1,0 +1,76 @@
+"""The events that a folder, a bucket, a ratings file or an event file stands for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from photojury.errors import BadInput
+from photojury.ratings import Ratings
+from photojury.scanning import scan
+from photojury_app.imports import Report, bucket_events, folder_events, rating_events
+from photojury_app.sending.event_files import count_lines, read_events
+from photojury_producer.events import Event, PhotoRated, PhotoTallied, PhotoUploaded
+from photojury_workers.settings import Settings
+from photojury_workers.sources import Sources, redact
+
+
+@dataclass(frozen=True)
+class Shipment:
+    noun: str
+    size: int
+    """About how many events there are, for a progress bar."""
+    events: Iterable[tuple[str, Event]]
+    """Each with the name that a rejection should give it. They may be read only once."""
+    photos: Sequence[str] = ()
+
+
+def of_folder(folder: Path, public: bool, report: Report) -> Shipment:
+    events = folder_events(folder, scan(folder), public, report)
+    return _of_photos(events, f"{folder} holds no photo. Check the path.")
+
+
+def of_bucket(prefix: str, settings: Settings, report: Report) -> Shipment:
+    sources = Sources(
+        [prefix],
+        max_bytes=1,
+        timeout=settings.fetch_timeout.total_seconds(),
+        s3_endpoint=settings.s3_endpoint,
+    )
+    return _of_photos(
+        bucket_events(sources.list(prefix), settings.notifications, report),
+        f"{redact(prefix)} holds no photo. Check the prefix, and the settings "
+        "notifications.include, .exclude and .pattern.",
+    )
+
+
+def of_event_file(path: Path, report: Report) -> Shipment:
+    if not (lines := count_lines(path)):
+        raise BadInput(f"{path} is empty. It should hold one event on each line.")
+    return Shipment("event", lines, read_events(path, report))
+
+
+def of_ratings(ratings: Ratings, report: Report) -> Shipment:
+    size = len(ratings.single) + len(ratings.tallies)
+    return Shipment("rating", size, _named(rating_events(ratings, report)))
+
+
+def matched_or_kept(ratings: Ratings, photos: Iterable[str]) -> Ratings:
+    """Names that fit a photo become its id. The others stay, as their photos may be yet to come."""
+    matched = ratings.matched(photos)
+    return replace(
+        matched,
+        single=[*matched.single, *(r for r in ratings.single if r[0] in matched.unmatched)],
+        tallies=[*matched.tallies, *(r for r in ratings.tallies if r[0] in matched.unmatched)],
+    )
+
+
+def _of_photos(events: Iterable[Event], if_none: str) -> Shipment:
+    if not (named := list(_named(events))):
+        raise BadInput(if_none)
+    return Shipment("photo", len(named), named, [photo for photo, _ in named])
+
+
+def _named(events: Iterable[Event]) -> Iterator[tuple[str, Event]]:
+    for event in events:
+        assert isinstance(event.data, PhotoUploaded | PhotoRated | PhotoTallied)
+        yield event.data.photo, event
