@@ -1,0 +1,25 @@
+import json
+from itertools import chain
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management.base import BaseCommand
+from django.utils import timezone
+from gallery import jury
+from gallery.models import Photo, Vote
+
+from photojury_producer import Event
+
+
+class Command(BaseCommand):
+    help = "Print all that the site holds as events, for `photojury send`."
+
+    def handle(self, **_: Any) -> None:
+        # Taken before the first read, so that any change made meanwhile wins over the export.
+        now = timezone.now()
+        for data in chain(
+            map(jury.quota, User.objects.iterator()),
+            (jury.uploaded(photo, backfill=True) for photo in Photo.objects.iterator()),
+            map(jury.rated, Vote.objects.iterator()),
+        ):
+            self.stdout.write(json.dumps(Event.of(data, source=jury.SOURCE, time=now).to_json()))
