@@ -55,15 +55,22 @@ class Client(Transport):
             if (after := page.next) is None:
                 return
 
-    def front_page(self, feed: str | None = None, version: int | None = None) -> answers.FrontPage:
-        return self._get(answers.FrontPage, "front-page", feed=feed, version=version)
+    def front_page(
+        self, feed: str | None = None, version: int | None = None, draft: bool = False
+    ) -> answers.FrontPage:
+        """The newest page, an older version, or the draft that waits for approval."""
+        query = {"feed": feed, "version": version, "draft": draft or None}
+        return self._get(answers.FrontPage, "front-page", **query)
 
     def elimination(self, owner: str | int, version: int | None = None) -> answers.EliminationList:
         path = f"owners/{_segment(owner)}/elimination"
         return self._get(answers.EliminationList, path, version=version)
 
     def covers(
-        self, owner: str | int, album: str | int | None = None, count: int | None = None
+        self,
+        owner: str | int | None = None,
+        album: str | int | None = None,
+        count: int | None = None,
     ) -> answers.Selection:
         """The best photos of one owner or album."""
         return self._get(answers.Selection, "covers", owner=owner, album=album, count=count)
