@@ -42,16 +42,14 @@ def decode(data: bytes, *, long_side: int, short_side: int = 0) -> Picture:
     Whatever the bytes, it raises only UnreadablePhoto, with the cause.
     """
     kind = formats.identify(data)
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module=r"PIL\.")  # about metadata, on most phones
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module=r"PIL\.")  # on odd metadata and on large pictures
+        try:
             return _decode(kind, data, long_side, short_side)
-    except UnreadablePhoto:
-        raise
-    except MemoryError:
-        raise UnreadablePhoto(f"there is not enough memory to decode this {kind.name}") from None
-    except Exception as error:  # decoders answer damaged bytes with errors of every class
-        raise kind.failure(data, error) from error
+        except UnreadablePhoto:
+            raise
+        except Exception as error:  # decoders answer damaged bytes with errors of every class
+            raise kind.failure(data, error) from error
 
 
 def _decode(kind: formats.Format, data: bytes, long_side: int, short_side: int) -> Picture:

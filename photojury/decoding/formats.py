@@ -25,7 +25,8 @@ MAX_PIXELS = 175_000_000
 MAX_PHONE_PIXELS = 260_000_000
 """For JPEG and HEIC, in which phones save 200 megapixels."""
 
-_SIGNATURE_BYTES = 16
+_SHORTEST_PHOTO = 20
+_FIRST_BYTES = rb"\xff|\x89|\0|GIF|RIF|II|MM|BM|[GRIMB]\Z"
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,17 @@ class Format:
     signature: bytes
     reader: Callable[[io.BytesIO], ImageFile]
     is_cut_off: Callable[[bytes], bool]
-    """Asked of a file that could not be decoded."""
     max_pixels: int = MAX_PIXELS
+    ask_first: bool = True
+    """Whether to ask `is_cut_off` before decoding, since a decoder may conceal missing data.
+
+    Where whole files can look cut off too, it is asked only once decoding has failed.
+    """
 
     def open(self, data: bytes) -> ImageFile:
         """The file with its header read. No memory is spent on pixels yet."""
+        if self.ask_first and self.is_cut_off(data):
+            raise IncompletePhoto(CUT_OFF)
         file = self.reader(io.BytesIO(data))
         if file.width * file.height > self.max_pixels or max(file.size) > MAX_SIDE:
             raise self._too_large(f"{file.width:,} x {file.height:,} pixels")
@@ -47,6 +54,8 @@ class Format:
     def failure(self, data: bytes, error: Exception) -> UnreadablePhoto:
         if isinstance(error, Image.DecompressionBombError):
             return self._too_large("too large")
+        if isinstance(error, MemoryError):
+            return UnreadablePhoto(f"there is not enough memory to decode this {self.name}")
         if self.is_cut_off(data):
             return IncompletePhoto(CUT_OFF)
         detail = " ".join(str(error).split())[:200]
@@ -62,39 +71,25 @@ class Format:
         )
 
 
-def _stated_length(data: bytes, at: int) -> int:
-    return int.from_bytes(data[at : at + 4], "little")
+def _shorter_than_stated(at: int, header: int = 0) -> Callable[[bytes], bool]:
+    return lambda data: len(data) < header + int.from_bytes(data[at : at + 4], "little")
 
 
-def _whole(reader: Callable[[io.BytesIO], ImageFile]) -> Callable[[io.BytesIO], ImageFile]:
-    """HEIC and AVIF decoders may conceal missing data, so they are given whole files only."""
-
-    def read(stream: io.BytesIO) -> ImageFile:
-        if boxes.is_cut_off(stream.getvalue()):
-            raise IncompletePhoto(CUT_OFF)
-        return reader(stream)
-
-    return read
+def _lacks(ending: bytes) -> Callable[[bytes], bool]:
+    return lambda data: data.rfind(ending) < 0
 
 
-JPEG = Format("JPEG", rb"\xff\xd8\xff", jpeg.read, jpeg.is_cut_off, MAX_PHONE_PIXELS)
+JPEG = Format("JPEG", rb"\xff\xd8\xff", jpeg.read, jpeg.is_cut_off, MAX_PHONE_PIXELS, False)
+_HEIC_SIGNATURE = rb".{4}ftyp(hei[cxms]|hev[cxms]|m[is]f1)"
 _FORMATS = (
     JPEG,
-    Format("PNG", rb"\x89PNG\r\n\x1a\n", PngImageFile, lambda data: b"IEND" not in data),
-    Format("GIF", rb"GIF8[79]a", GifImageFile, lambda data: not data.endswith(b"\0;")),
-    Format("WebP", rb"RIFF.{4}WEBP", WebPImageFile, lambda d: len(d) < _stated_length(d, 4) + 8),
-    Format(
-        "BMP", rb"BM.{12}[\x0c-\x7c]\0\0\0", BmpImageFile, lambda d: len(d) < _stated_length(d, 2)
-    ),
-    Format("TIFF", rb"II[*+]\0|MM\0[*+]", tiff.read, tiff.is_cut_off),
-    Format("AVIF", rb".{4}ftyp(.{4}){0,8}avi[fs]", _whole(AvifImageFile), boxes.is_cut_off),
-    Format(
-        "HEIC",
-        rb".{4}ftyp(hei[cxms]|hev[cxms]|m[is]f1)",
-        _whole(HeifImageFile),
-        boxes.is_cut_off,
-        MAX_PHONE_PIXELS,
-    ),
+    Format("PNG", rb"\x89PNG\r\n\x1a\n", PngImageFile, _lacks(b"IEND")),
+    Format("WebP", rb"RIFF.{4}WEBP", WebPImageFile, _shorter_than_stated(4, header=8)),
+    Format("GIF", rb"GIF8[79]a", GifImageFile, lambda data: data[-2:] != b"\0;", ask_first=False),
+    Format("TIFF", rb"II[*+]\0|MM\0[*+]", tiff.read, tiff.is_cut_off, ask_first=False),
+    Format("AVIF", rb".{4}ftyp(.{4}){0,8}avi[fs]", AvifImageFile, boxes.is_cut_off),
+    Format("HEIC", _HEIC_SIGNATURE, HeifImageFile, boxes.is_cut_off, MAX_PHONE_PIXELS),
+    Format("BMP", rb"BM.{13}\0\0\0", BmpImageFile, _shorter_than_stated(2), ask_first=False),
 )
 _RAW_SIGNATURE = (
     rb"II\*\0.{4}CR\x02|.{4}ftypcrx |II.{4}HEAPCCDR"  # Canon
@@ -119,20 +114,21 @@ def identify(data: bytes) -> Format:
     def starts(signature: bytes) -> bool:
         return re.match(signature, data[:1024], re.DOTALL) is not None
 
+    if len(data) < _SHORTEST_PHOTO and starts(_FIRST_BYTES):
+        raise IncompletePhoto(CUT_OFF)
     if starts(_RAW_SIGNATURE):
         raise UnreadablePhoto(RAW)
     kind = next((kind for kind in _FORMATS if starts(kind.signature)), None)
-    if kind is None and (cause := next((c for s, c in _OTHER_FILES.items() if starts(s)), None)):
-        raise UnreadablePhoto(cause)
+    for signature, cause in _OTHER_FILES.items():
+        if kind is None and starts(signature):
+            raise UnreadablePhoto(cause)
     if len(data) > MAX_FILE_BYTES:
         raise UnreadablePhoto(
             f"the file is over the limit of {format_size(MAX_FILE_BYTES)}; use a smaller copy"
         )
-    if kind is not None:
-        return kind
     if starts(rb"\0*\Z"):
         raise IncompletePhoto("the file is empty; copy or upload it again")
-    if len(data) < _SIGNATURE_BYTES and starts(rb"\xff|\x89|GIF|RIFF|II|MM|BM|\0"):
-        raise IncompletePhoto(CUT_OFF)
-    names = ", ".join(kind.name for kind in _FORMATS)
-    raise UnreadablePhoto(f"the file is not a picture in a format that can be read ({names})")
+    if kind is None:
+        names = ", ".join(kind.name for kind in _FORMATS)
+        raise UnreadablePhoto(f"the file is not a picture in a format that can be read ({names})")
+    return kind

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+import zlib
 from collections.abc import Iterator
 
 from PIL.ImageFile import ImageFile
@@ -14,10 +15,12 @@ from photojury.errors import IncompletePhoto, UnreadablePhoto
 MAX_SCANS = 100
 MAX_SEGMENTS = 10_000
 
-_END = b"\xff\xd9"
-_SCAN = 0xDA
-_MARKER = re.compile(rb"\xff[\xc0-\xcf\xd9-\xfe]")  # all that are not within a scan
+_END, _SCAN = b"\xff\xd9", b"\xff\xda"
+_PROGRESSIVE_FRAMES = (b"\xff\xc2", b"\xff\xca")
+_FRAME = re.compile(rb"\xff[\xc0-\xc3\xc9-\xcb]")
+_MARKER = re.compile(rb"\xff[\x01-\xcf\xd8-\xfe]")  # any but those that lie within a scan
 _UNWRITTEN = bytes(512)
+# With every restart marker, so that it is read even where the file stops just before one.
 _NOISE = b"".join(
     hashlib.shake_128(restart).digest(1024).replace(b"\xff", b"\x7f") + restart
     for restart in (bytes([0xFF, 0xD0 + number % 8]) for number in range(9))
@@ -28,28 +31,28 @@ _STANDARD_LUMA_SUM = 3688  # of the table in annex K of the standard, which is q
 def read(stream: io.BytesIO) -> JpegImageFile:
     """The first picture in the file. One that lacks only its end marker is given it."""
     data = stream.getvalue()
-    if is_cut_off(data):
-        if next(_scans(data), None) is None:
-            raise IncompletePhoto(CUT_OFF)
-        stream = io.BytesIO(data + _END)
-    return JpegImageFile(stream)
+    _require_scan(data)
+    if data.endswith(_END):
+        return JpegImageFile(stream)
+    body = _body(data)
+    file = JpegImageFile(io.BytesIO(body + _END))
+    file.info["unmarked"] = not data.startswith(_END, len(body))
+    return file
 
 
 def load(file: ImageFile, data: bytes, step: int) -> None:
     """Decode at a `step`th of the size, unless a part of the picture is missing."""
-    if file.info.get("progressive") and sum(1 for _ in _scans(data)) > MAX_SCANS:
+    if file.info.get("progressive") and [m for m, _ in _segments(data)].count(_SCAN) > MAX_SCANS:
         raise UnreadablePhoto(f"the JPEG has over {MAX_SCANS} scans; export it again")
     _load(file, step)
     # libjpeg paints what is missing mid-grey, and says nothing that Pillow passes on.
     ends_grey = file.getpixel((-1, -1)) in (128, (128, 128, 128))
-    if (ends_grey or is_cut_off(data)) and not _is_whole(data):
+    if (ends_grey or file.info.get("unmarked")) and not _is_whole(_body(data)):
         raise IncompletePhoto(CUT_OFF)
 
 
 def is_cut_off(data: bytes) -> bool:
-    """Whether no end marker follows the first scan. The picture may be whole all the same."""
-    first = next(_scans(data), None)
-    return first is None or data.rfind(_END, first) < 0
+    return not data.endswith(_END)
 
 
 def quality(file: ImageFile) -> int | None:
@@ -66,44 +69,52 @@ def _load(file: ImageFile, step: int) -> None:
     file.load()
 
 
-def _is_whole(data: bytes) -> bool:
-    """A whole picture has all its scans, and noise after the last one changes no pixel."""
-    body = data[: next((at for marker, at in _segments(data) if marker == _END[1]), len(data))]
-    if body.endswith(_UNWRITTEN) and len(body) == len(data):  # room set aside by a download
-        body = body.rstrip(b"\0")
-    plain, noisy = (JpegImageFile(io.BytesIO(body + tail + _END)) for tail in (b"", _NOISE))
-    if _finished_coefficients(body) < 64 * plain.layers:
-        return False
-    step = 4 if min(plain.size) > 2048 else 1
-    _load(plain, step)
-    _load(noisy, step)
-    return plain.tobytes() == noisy.tobytes()
+def _is_whole(body: bytes) -> bool:
+    """A whole picture needs no more data, so noise after its last scan changes no pixel."""
+
+    def checksum(tail: bytes) -> int:
+        file = JpegImageFile(io.BytesIO(body + tail + _END))
+        # At an eighth only the blocks' means show, and the last progressive scan has none.
+        coarsest = 4 if file.info.get("progressive") else 8
+        _load(file, coarsest if min(file.size) > 2048 else 1)
+        return zlib.crc32(file.tobytes())
+
+    return checksum(b"") == checksum(_NOISE)
 
 
-def _finished_coefficients(data: bytes) -> int:
-    """How many of each component's 64 coefficients some scan gives to the last bit."""
-    finished: set[tuple[int, int]] = set()
-    progressive = any(marker in (0xC2, 0xCA) for marker, _ in _segments(data))
-    for at in _scans(data):
-        header = data[at + 5 : at + 2 + int.from_bytes(data[at + 2 : at + 4])]
-        first, last, bits = header[-3:] if progressive else (0, 63, 0)
-        if not bits & 0x0F:
-            finished |= {(part, k) for part in header[:-3:2] for k in range(first, last + 1)}
-    return len(finished)
+def _require_scan(data: bytes) -> None:
+    if all(marker != _SCAN for marker, _ in _segments(data)):
+        raise IncompletePhoto(CUT_OFF)
 
 
-def _scans(data: bytes) -> Iterator[int]:
-    return (at for marker, at in _segments(data) if marker == _SCAN)
+def _body(data: bytes) -> bytes:
+    """The first picture up to the end of its last scan, without whatever a phone appended."""
+    finished: set[tuple[int, int]] = set()  # (component, coefficient), given to the last bit
+    needed, progressive = None, False
+    for marker, at in _segments(data):
+        if marker == _END or len(finished) == needed:
+            return data[:at]
+        content = data[at + 4 : at + 2 + int.from_bytes(data[at + 2 : at + 4])]
+        if _FRAME.match(marker):
+            needed, progressive = 64 * content[5], marker in _PROGRESSIVE_FRAMES
+        elif marker == _SCAN:
+            first, last, bits = content[-3:] if progressive else (0, 63, 0)
+            if not bits & 0x0F:
+                finished |= {(part, k) for part in content[1:-3:2] for k in range(first, last + 1)}
+    if len(finished) != needed:
+        raise IncompletePhoto(CUT_OFF)
+    # Zeros are room that a download set aside, but would decode as pixels.
+    return data.rstrip(b"\0") if data.endswith(_UNWRITTEN) else data.removesuffix(b"\xff")
 
 
-def _segments(data: bytes) -> Iterator[tuple[int, int]]:
+def _segments(data: bytes) -> Iterator[tuple[bytes, int]]:
     """The marker and offset of each segment of the first picture, thumbnails aside."""
     position = 2
     for _ in range(MAX_SEGMENTS):
         found = _MARKER.search(data, position)
         if not found:
             return
-        yield found[0][1], found.start()
+        yield found[0], found.start()
         if found[0] == _END:
             return
         position = found.end() + int.from_bytes(data[found.end() : found.end() + 2])
