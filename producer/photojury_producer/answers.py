@@ -1,0 +1,261 @@
+"""What the HTTP API takes and answers. The service and the client share these models."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from photojury_producer.fields import Id
+
+MAX_RANKED_PHOTOS = 2_000
+
+PhotoState = Literal["pending", "ready", "failed"]
+JobName = Literal["retrain", "front-page", "quota"]
+
+
+class _Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+
+
+class Problem(_Answer):
+    """Any error, as RFC 9457 describes."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+class Rejection(_Answer):
+    index: int
+    reason: str
+
+
+class Receipt(_Answer):
+    """`POST /v1/events` and `POST /v1/notifications`: 202, once the events are committed."""
+
+    accepted: int
+    """Repeats of an accepted event count here, and change nothing."""
+    rejected: list[Rejection]
+
+
+class Refusal(Problem):
+    """`POST /v1/events`: 422, when no event of the batch is valid."""
+
+    accepted: int = 0
+    rejected: list[Rejection] = []
+
+
+class Judged(_Answer):
+    """A model's verdict on one photo."""
+
+    score: float
+    predicted: float
+    votes: int
+    mean: float | None
+    lower: float
+    upper: float
+    """With `lower`, the 90% interval of the consensus."""
+    chance_high: float
+    chance_low: float
+
+
+class ListedPhoto(Judged):
+    id: str
+    owner: str
+    bytes: int
+    kind: str
+    """Why it has a place: `pick`, `pinned`, `promising`, `surplus`, `weak` and so on."""
+    reason: str
+    keeper: str | None = None
+    """For a surplus copy, the photo that stays."""
+
+
+class Selection(_Answer):
+    """`GET /v1/covers?owner=&album=&count=` and `GET /v1/votes-wanted?count=&rater=`."""
+
+    model: int
+    calibrated: bool
+    """False while scores come from the starter model alone."""
+    photos: list[ListedPhoto]
+    left_out: dict[str, int]
+    """How many photos each rule left out."""
+    shortfall: str | None
+    """How short the list is, and why."""
+
+
+class _Version(Selection):
+    version: int
+    created_at: datetime
+
+
+class FrontPage(_Version):
+    """`GET /v1/front-page?feed=&version=`, and `POST /v1/front-page/{version}/approval`."""
+
+    feed: str
+    approved: bool
+    """False for a draft that waits for an editor."""
+
+
+class EliminationList(_Version):
+    """`GET /v1/owners/{id}/elimination?version=`."""
+
+    owner: str
+    bytes_over: int
+    bytes_freed: int
+    bytes_still_over: int
+    expected_good_lost: float
+
+
+class Message(_Answer):
+    """The body of a webhook, and the `message` field of an entry in the stream of lists."""
+
+    type: Literal["front_page.published", "elimination.published"]
+    timestamp: datetime
+    data: FrontPage | EliminationList
+
+
+class Standing(_Answer):
+    """Why a photo is, or is not, on one list."""
+
+    listed: bool
+    reason: str
+
+
+class Photo(_Answer):
+    """`GET /v1/photos/{id}`. The scores are null until the photo is ready and a model is live."""
+
+    id: str
+    owner: str
+    public: bool
+    state: PhotoState
+    reason: str | None
+    """Why it failed or waits; for a ready photo, what its score rests on."""
+    votes: int
+    model: int | None = None
+    calibrated: bool | None = None
+    score: float | None = None
+    predicted: float | None = None
+    mean: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    chance_high: float | None = None
+    chance_low: float | None = None
+    front_pages: dict[str, Standing] = {}
+    elimination: Standing | None = None
+
+
+class StoredPhoto(_Answer):
+    """What the service was told of a photo. Its URI is left out, as that may hold credentials."""
+
+    id: str
+    owner: str
+    public: bool
+    state: PhotoState
+    reason: str | None
+    bytes: int | None
+    album: str | None
+    favourites: int
+    protected: bool
+    pinned: bool
+    blocked: bool
+    votes: int
+    """Those that count: not the owner's own, nor those of an ignored rater."""
+
+
+class PhotoPage(_Answer):
+    """`GET /v1/photos?after=&limit=&state=`."""
+
+    photos: list[StoredPhoto]
+    next: int | None
+    """Pass it as `after` for the next page. Null on the last."""
+
+
+class SearchResult(_Answer):
+    id: Id
+    relevance: float = Field(allow_inf_nan=False, strict=True)
+
+
+class RankRequest(_Answer):
+    """The body of `POST /v1/rank`."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    photos: list[SearchResult] = Field(max_length=MAX_RANKED_PHOTOS)
+    weight: float = Field(default=0.5, ge=0, le=1, strict=True)
+    """0 is relevance alone, and 1 is quality alone."""
+    rater: Id | None = None
+    """Add this person's own taste to the consensus."""
+
+
+class RankedPhoto(_Answer):
+    id: str
+    relevance: float
+    score: float | None
+    """Null for a photo that is unknown or has no score yet. It keeps its place."""
+
+
+class Ranking(_Answer):
+    """`POST /v1/rank`."""
+
+    photos: list[RankedPhoto]
+
+
+class Requested(_Answer):
+    """`POST /v1/jobs/{job}?feed=&full=`: 202. `full` makes a retrain start from nothing."""
+
+    jobs: list[str]
+
+
+class PhotoCounts(_Answer):
+    pending: int
+    ready: int
+    failed: int
+
+
+class LiveModel(_Answer):
+    version: int
+    photos: int
+    votes: int
+    engine: str
+    calibrated: bool
+    created_at: datetime
+    figures: dict[str, float]
+    held: bool
+    """It was rolled back to, and stays live until it is released."""
+
+
+class JobStatus(_Answer):
+    name: str
+    state: Literal["idle", "waiting", "running"]
+    last_run: datetime | None
+    next_run: datetime | None
+    outcome: str | None
+    failed: bool
+
+
+class DeliveryStatus(_Answer):
+    channel: str
+    waiting: int
+    oldest: datetime | None
+    error: str | None
+
+
+class EngineChange(_Answer):
+    engine: str
+    photos_left: int
+
+
+class Status(_Answer):
+    """`GET /v1/status`."""
+
+    photos: PhotoCounts
+    votes: int
+    model: LiveModel | None
+    scale: str | None
+    engine: str | None
+    engine_change: EngineChange | None
+    feeds: list[str]
+    trial: bool
+    jobs: list[JobStatus]
+    deliveries: list[DeliveryStatus]

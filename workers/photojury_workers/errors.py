@@ -1,0 +1,15 @@
+"""What can go wrong in the service, beyond bad input."""
+
+from photojury.errors import PhotoJuryError
+
+
+class StoreUnavailable(PhotoJuryError):
+    """The database is down, full or busy. The transaction may be tried again."""
+
+
+class NotFound(PhotoJuryError):
+    """No such photo, list, feed or model."""
+
+
+class Conflict(PhotoJuryError):
+    """The request is sound, but does not fit the present state."""
