@@ -1,0 +1,1 @@
+"""SQL holds the truth. The same code runs on SQLite and PostgreSQL."""

@@ -1,0 +1,45 @@
+"""The names of the jobs, and requests to run them. A request is a row, so it cannot be lost."""
+
+import sqlalchemy as sa
+
+from photojury_workers.store import bulk
+from photojury_workers.store.tables import jobs
+
+RETRAIN = "retrain"
+INDEX = "index"
+QUOTA = "quota"
+OWNERS = "owner-lists"
+PRUNE = "prune"
+FRONT_PAGE = "front-page"
+DELIVER = "deliver"
+KINDS = (RETRAIN, INDEX, QUOTA, OWNERS, PRUNE, FRONT_PAGE, DELIVER)
+
+
+def front_page(feed: str) -> str:
+    return f"{FRONT_PAGE}:{feed}"
+
+
+def deliver(channel: str) -> str:
+    return f"{DELIVER}:{channel}"
+
+
+def front_pages(connection: sa.Connection) -> list[str]:
+    query = sa.select(jobs.c.name).where(jobs.c.name.startswith(front_page("")))
+    return list(connection.scalars(query))
+
+
+def enter(connection: sa.Connection, *names: str) -> None:
+    bulk.upsert(connection, jobs, ["name"], [(name,) for name in names], replace=False)
+
+
+def request(connection: sa.Connection, *names: str) -> None:
+    """Have each job run once more, even if it is running now."""
+    if names:
+        enter(connection, *names)
+        connection.execute(
+            jobs.update().where(jobs.c.name.in_(names)).values(asked=jobs.c.asked + 1)
+        )
+
+
+def request_lists(connection: sa.Connection) -> None:
+    request(connection, QUOTA, *front_pages(connection))

@@ -1,0 +1,107 @@
+"""Transactions: readers see one snapshot, and writers take turns.
+
+One writer at a time is SQLite's rule, and an advisory lock gives PostgreSQL the same. So counters
+are exact and deadlocks impossible, and in return no write transaction may do slow work.
+"""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+import sqlalchemy as sa
+from sqlalchemy import exc
+
+from photojury.errors import BadInput
+from photojury_workers.errors import StoreUnavailable
+
+_WAIT_SECONDS = 20
+_WRITER_LOCK = int.from_bytes(b"jury")
+_BEGIN_READING = {
+    "sqlite": "BEGIN",
+    "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ",
+}
+_BEGIN_WRITING = {
+    "sqlite": "BEGIN IMMEDIATE",
+    "postgresql": (
+        f"BEGIN; SET LOCAL lock_timeout = '{_WAIT_SECONDS}s';"
+        # A host that dies in mid-transaction must not keep the lock.
+        "SET LOCAL idle_in_transaction_session_timeout = '60s';"
+        f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
+    ),
+}
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = _parse(url)
+        self.embedded = self.url.get_backend_name() == "sqlite"
+        self.engine = sa.create_engine(
+            self.url,
+            # The driver starts no transaction of its own, so that ours can say what kind it is.
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+            pool_pre_ping=not self.embedded,
+            pool_timeout=_WAIT_SECONDS,
+            connect_args=(
+                {"timeout": _WAIT_SECONDS}
+                if self.embedded
+                else {"connect_timeout": 5, "keepalives_idle": 10, "prepare_threshold": None}
+            ),
+        )
+        if self.embedded:
+            sa.event.listen(self.engine, "connect", _set_up_sqlite)
+
+    def __str__(self) -> str:
+        return self.url.set(query={}).render_as_string(hide_password=True)
+
+    def reading(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(_BEGIN_READING)
+
+    def writing(self) -> AbstractContextManager[sa.Connection]:
+        return self._transaction(_BEGIN_WRITING)
+
+    def drop_traces(self) -> None:
+        """Empty SQLite's log, which still holds old copies of erased rows."""
+        if self.embedded:
+            with self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, begin: dict[str, str]) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection, connection.begin():
+                connection.exec_driver_sql(begin[connection.dialect.name])
+                yield connection
+        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise StoreUnavailable(f"The database {self} cannot be used: {cause}") from error
+
+
+def _parse(url: str) -> sa.URL:
+    forms = "Write postgresql://USER:PASSWORD@HOST/NAME, or leave it unset for SQLite."
+    try:
+        parsed = sa.make_url(url)
+    except (exc.ArgumentError, ValueError):
+        raise BadInput(f"Setting database is not a URL. {forms}") from None
+    if parsed.get_backend_name() in ("postgres", "postgresql"):
+        return parsed.set(drivername="postgresql+psycopg")
+    if parsed.get_backend_name() != "sqlite" or not parsed.database:
+        raise BadInput(f"Setting database: {parsed.drivername} is not supported. {forms}")
+    return parsed
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.executescript(
+        """
+        PRAGMA page_size = 16384;  -- holds three vectors whole
+        PRAGMA journal_mode = WAL;
+        PRAGMA journal_size_limit = 67108864;
+        PRAGMA synchronous = FULL;  -- an acknowledged event survives a power cut
+        PRAGMA secure_delete = ON;
+        PRAGMA foreign_keys = ON;
+        PRAGMA cache_size = -32768;
+        """
+    )

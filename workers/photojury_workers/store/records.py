@@ -1,0 +1,190 @@
+"""A photo, a user and a vote as the store holds them, and the rules that need nothing else."""
+
+import json
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+from photojury_workers.store import stamps
+
+State = Literal["absent", "pending", "ready", "failed"]
+
+
+@dataclass(slots=True)
+class Record:
+    """A row outlives its deletion as a tombstone: a keyed hash and a time, without the id."""
+
+    key: int
+    hash: str
+    id: str | None = None
+    voided: str | None = None
+    """The moment of the latest deletion."""
+    stamps: str = "{}"
+    """JSON: for each field, the stamp of the event that set it."""
+
+    def stamp(self, field: str) -> str | None:
+        known: dict[str, str] = json.loads(self.stamps)
+        return known.get(field)
+
+    def take(self, field: str, stamp: str) -> bool:
+        """Note the stamp, if it is the field's latest. Says whether it was."""
+        known = json.loads(self.stamps)
+        if stamp < known.get(field, stamps.IMPORTED):
+            return False
+        self.stamps = json.dumps(known | {field: stamp}, sort_keys=True)
+        return True
+
+    def set(self, field: str, stamp: str, **values: Any) -> None:
+        """The latest wins, field by field, unless a deletion came after it."""
+        if stamps.survives(stamp, self.voided) and self.take(field, stamp):
+            for name, value in values.items():
+                setattr(self, name, value)
+
+    def void(self, moment: str) -> None:
+        """Put back to its default every field that was set up to this moment."""
+        self.voided = max(self.voided or moment, moment)
+        known = json.loads(self.stamps)
+        for field, stamp in list(known.items()):
+            if field == "upload":
+                # Its moment stays, so that an older upload cannot take its place.
+                known[field] = stamp if self.uploaded else stamps.moment(stamp)
+            elif not stamps.survives(stamp, self.voided):
+                del known[field]
+                self._reset(*_COLUMNS_OF.get(field, (field,)))
+        self.stamps = json.dumps(known, sort_keys=True)
+
+    @property
+    def uploaded(self) -> bool:
+        """Whether there has been an upload since the latest deletion."""
+        return stamps.survives(self.stamp("upload"), self.voided)
+
+    def _reset(self, *names: str) -> None:
+        for field in fields(self):
+            if field.name in names:
+                setattr(self, field.name, field.default)
+
+
+_COLUMNS_OF = {"tally": ("tally_mean", "tally_count"), "quota": ("quota", "has_quota")}
+
+
+@dataclass(slots=True)
+class User(Record):
+    """Only an owner's id is kept. A rater is known by the hash alone."""
+
+    ignore_votes: bool = False
+    never_feature: bool = False
+    has_quota: bool = False
+    """The site has set or lifted their quota, so the default does not apply."""
+    quota: int | None = None
+    used: int | None = None
+    """The site's own figure for their storage."""
+    usage: int = 0
+    """The bytes of their photos that `used` does not cover. Deletions can make it negative."""
+    over: int | None = None
+    """Bytes over quota; null within it."""
+    backfill_pending: int = 0
+    needs_list: bool = False
+
+    @property
+    def gone(self) -> bool:
+        """Deleted, with no upload since."""
+        return self.voided is not None and not self.uploaded
+
+    def bytes_over(self, default_quota: int | None) -> int | None:
+        quota = self.quota if self.has_quota else default_quota
+        if quota is None or self.id is None:
+            return None
+        return max(0, (self.used or 0) + self.usage - quota) or None
+
+
+@dataclass(slots=True)
+class Photo(Record):
+    """It is `absent` until its upload arrives, and again once it is deleted."""
+
+    state: State = "absent"
+    reason: str | None = None
+    owner: int | None = None
+    uri: str | None = None
+    preview_uri: str | None = None
+    revision: str | None = None
+    stated_bytes: int | None = None
+    bytes: int | None = None
+    """As stated, or else as measured."""
+    uploaded_at: float | None = None
+    first_uploaded_at: float | None = None
+    backfill: bool = False
+    imported: bool = False
+    public: bool = False
+    album: str | None = None
+    favourites: int = 0
+    protected: bool = False
+    pinned: bool = False
+    blocked: bool = False
+    tally_mean: float = 0.0
+    tally_count: int = 0
+    single_votes: int = 0
+    """Those that count."""
+    content: str | None = None
+    changed: int = 0
+    """The tick at which its votes or its vector last changed."""
+    score: float | None = None
+    """For browsing and shortlists. It may lag behind; lists judge their candidates afresh."""
+
+    @property
+    def present(self) -> bool:
+        return self.state != "absent"
+
+    @property
+    def votes(self) -> int:
+        return self.single_votes + self.tally_count if self.present else 0
+
+    @property
+    def backfill_pending(self) -> bool:
+        return self.backfill and self.state == "pending"
+
+    def delete(self, moment: str) -> None:
+        """Its owner, size and first upload stay, to correct a `used` figure that includes it."""
+        self.void(moment)
+        if not self.uploaded:
+            self._reset("id", "state", "reason", "uri", "preview_uri", "revision", "content")
+            self._reset("uploaded_at", "score")
+            if self.stamp("public") is None:
+                self.public = False
+
+    def go_with(self, owner: User) -> None:
+        """An owner's deletion is their photos' too."""
+        if owner.voided is not None:
+            self.delete(owner.voided)
+            if not stamps.survives(self.stamp("upload"), owner.voided):
+                self._reset("owner", "stated_bytes", "bytes", "backfill", "imported")
+
+    def usage(self, owner: User) -> int:
+        """What it adds to the owner's `used` figure, or takes from it."""
+        size = self.bytes or 0
+        if owner.used is None:
+            return size * self.present
+        figured_at = stamps.seconds(owner.stamp("used") or stamps.IMPORTED)
+        came_before = self.backfill or (self.first_uploaded_at or 0) <= figured_at
+        stayed = self.present or stamps.seconds(self.voided or stamps.IMPORTED) > figured_at
+        return size * (self.present - (came_before and stayed))
+
+
+@dataclass(slots=True)
+class Vote:
+    photo: int
+    rater: int
+    rating: float | None
+    stamp: str
+    counted: bool = False
+
+    def survives(self, photo: Photo, rater: User) -> bool:
+        return stamps.survives(self.stamp, photo.voided) and stamps.survives(
+            self.stamp, rater.voided
+        )
+
+    def counts(self, photo: Photo, rater: User) -> bool:
+        if self.rating is None or not photo.present or rater.key == photo.owner:
+            return False
+        # A tally holds every vote up to its time.
+        tallied = photo.stamp("tally") if '"tally"' in photo.stamps else None
+        in_tally = tallied is not None and not stamps.survives(self.stamp, stamps.moment(tallied))
+        return not (in_tally or rater.ignore_votes or rater.gone)

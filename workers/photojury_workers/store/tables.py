@@ -1,0 +1,277 @@
+"""The schema. Times are Unix seconds. A change here needs a migration beside it."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+# SQLite clusters a table on its key only if the type is spelled INTEGER.
+_Whole = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def _key(name: str, kind: Any = _Whole, *more: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, *more, primary_key=True, autoincrement=False)
+
+
+def _required(kind: Any, *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind, nullable=False) for name in names]
+
+
+def _optional(kind: Any, *names: str) -> list[sa.Column[Any]]:
+    return [sa.Column(name, kind) for name in names]
+
+
+def _partial_index(name: str, *columns: sa.Column[Any], where: sa.ColumnElement[bool]) -> None:
+    sa.Index(name, *columns, sqlite_where=where, postgresql_where=where)
+
+
+# One row. `site.Site`, `records.Photo` and `records.User` explain their tables' columns.
+site = sa.Table(
+    "site",
+    metadata,
+    _key("key"),
+    *_required(sa.Text, "secret"),
+    *_required(_Whole, "last_photo", "last_user", "last_list", "last_model"),
+    *_required(_Whole, "pending", "ready", "failed", "votes"),
+    *_required(_Whole, "changes", "refit_since", "erased_since", "indexed_changes"),
+    *_required(_Whole, "indexed_photo"),
+    *_required(sa.Boolean, "held"),
+    *_optional(_Whole, "live_model", "default_quota"),
+    *_optional(sa.Text, "scale", "fingerprint", "next_fingerprint", "trained_on"),
+)
+
+engines = sa.Table(
+    "engines",
+    metadata,
+    _key("fingerprint", sa.Text),
+    *_required(sa.Text, "name"),
+    *_optional(sa.Text, "weights"),
+)
+
+users = sa.Table(
+    "users",
+    metadata,
+    _key("key"),
+    sa.Column("hash", sa.Text, nullable=False, unique=True),
+    *_optional(sa.Text, "id", "voided"),
+    *_required(sa.Text, "stamps"),
+    *_required(sa.Boolean, "ignore_votes", "never_feature", "has_quota", "needs_list"),
+    *_required(_Whole, "usage", "backfill_pending"),
+    *_optional(_Whole, "quota", "used", "over"),
+)
+_partial_index("users_over_quota", users.c.over, users.c.key, where=users.c.over.is_not(None))
+_partial_index("users_needing_a_list", users.c.key, where=users.c.needs_list == sa.true())
+
+photos = sa.Table(
+    "photos",
+    metadata,
+    _key("key"),
+    sa.Column("hash", sa.Text, nullable=False, unique=True),
+    *_optional(sa.Text, "id", "voided", "uri", "preview_uri", "revision", "album"),
+    *_optional(sa.Text, "reason", "content"),
+    *_required(sa.Text, "stamps", "state"),
+    *_required(sa.Boolean, "public", "protected", "pinned", "blocked", "backfill", "imported"),
+    *_required(_Whole, "favourites", "tally_count", "single_votes", "changed"),
+    *_required(sa.Double, "tally_mean"),
+    *_optional(_Whole, "owner", "stated_bytes", "bytes"),
+    *_optional(sa.Double, "uploaded_at", "first_uploaded_at", "score"),
+    sa.CheckConstraint("state IN ('absent', 'pending', 'ready', 'failed')", name="known_state"),
+    sa.CheckConstraint("(state = 'absent') = (id IS NULL)", name="absent_photos_are_nameless"),
+    sa.Index("photos_by_owner", "owner", "score", "key"),
+    sa.Index("photos_by_state", "state", "score", "key"),
+    sa.Index("photos_by_upload", "uploaded_at"),
+    sa.Index("photos_by_content", "content"),
+    sa.Index("photos_by_change", "changed", "key"),
+)
+_partial_index(
+    "photos_by_album",
+    photos.c.album,
+    photos.c.score,
+    photos.c.key,
+    where=photos.c.album.is_not(None),
+)
+_partial_index("pinned_photos", photos.c.key, where=photos.c.pinned == sa.true())
+
+# One vote per rater. A withdrawn one stays as a null rating, so that it outranks an older event.
+votes = sa.Table(
+    "votes",
+    metadata,
+    _key("photo"),
+    _key("rater"),
+    *_optional(sa.Double, "rating"),
+    *_required(sa.Text, "stamp"),
+    *_required(sa.Boolean, "counted"),
+    sa.Index("votes_by_rater", "rater"),
+    sqlite_with_rowid=False,
+)
+
+seen_events = sa.Table(
+    "seen_events",
+    metadata,
+    _key("hash", sa.Text),
+    *_required(sa.Double, "seen_at"),
+    sqlite_with_rowid=False,
+)
+
+# Names that old models and the streams have still to forget.
+erasures = sa.Table(
+    "erasures",
+    metadata,
+    _key("kind", sa.Text),
+    _key("name", sa.Text),
+)
+
+analyses = sa.Table(
+    "analyses",
+    metadata,
+    _key("content", sa.Text),
+    _key("fingerprint", sa.Text),
+    *_required(sa.LargeBinary, "vector", "traits"),
+)
+
+# Photos that wait to be analysed. A claim moves `due` to the end of its lease.
+extractions = sa.Table(
+    "extractions",
+    metadata,
+    _key("photo"),
+    *_required(sa.Boolean, "backfill"),
+    *_required(sa.Double, "queued_at", "due"),
+    *_required(sa.Integer, "unfinished", "setbacks"),
+    *_optional(sa.Text, "lease"),
+    sa.Index("extractions_in_order", "backfill", "due"),
+    sa.Index("extractions_by_age", "queued_at"),
+)
+
+jobs = sa.Table(
+    "jobs",
+    metadata,
+    _key("name", sa.Text),
+    *(
+        sa.Column(name, _Whole, nullable=False, server_default="0")
+        for name in ("asked", "answered")
+    ),
+    sa.Column("busy_until", sa.Double, nullable=False, server_default="0"),
+    sa.Column("failed", sa.Boolean, nullable=False, server_default=sa.false()),
+    *_optional(_Whole, "period"),
+    *_optional(sa.Double, "finished_at"),
+    *_optional(sa.Text, "lease", "outcome"),
+)
+
+models = sa.Table(
+    "models",
+    metadata,
+    _key("version"),
+    *_required(sa.Text, "fingerprint", "engine", "setup", "verdict"),
+    *_required(sa.Double, "created_at", "refitted_at"),
+    *_required(_Whole, "changes", "refitted_changes", "photos", "votes", "revision"),
+    *_required(sa.Boolean, "calibrated", "promoted"),
+    *_required(sa.JSON, "figures"),
+)
+
+model_files = sa.Table(
+    "model_files",
+    metadata,
+    _key("version", _Whole, sa.ForeignKey("models.version", ondelete="CASCADE")),
+    *_required(sa.LargeBinary, "data"),
+)
+
+# `subject` is a feed's name, or an owner's key. `period` is null for a requested run.
+lists = sa.Table(
+    "lists",
+    metadata,
+    _key("version"),
+    *_required(sa.Text, "kind", "subject"),
+    *_required(_Whole, "model", "size"),
+    *_required(sa.Double, "created_at"),
+    *_required(sa.Boolean, "calibrated", "approved", "current"),
+    *_required(sa.JSON, "left_out"),
+    *_optional(_Whole, "period", "bytes_over"),
+    *_optional(sa.Text, "shortfall"),
+    sa.UniqueConstraint("kind", "subject", "period", name="one_list_a_period"),
+    sa.Index("lists_by_subject", "kind", "subject", "version"),
+    sa.Index("lists_by_age", "created_at"),
+)
+sa.Index(
+    "one_current_list",
+    lists.c.kind,
+    lists.c.subject,
+    unique=True,
+    sqlite_where=lists.c.current == sa.true(),
+    postgresql_where=lists.c.current == sa.true(),
+)
+
+
+def _of_list() -> sa.Column[Any]:
+    return _key("list", _Whole, sa.ForeignKey("lists.version", ondelete="CASCADE"))
+
+
+# The contents are those that were judged: an entry lapses when either file is replaced.
+entries = sa.Table(
+    "entries",
+    metadata,
+    _of_list(),
+    _key("photo"),
+    *_required(sa.Integer, "position"),
+    *_required(sa.Text, "content", "kind", "reason", "verdict"),
+    *_optional(_Whole, "keeper"),
+    *_optional(sa.Text, "keeper_content"),
+    sa.Index("entries_by_photo", "photo", "list"),
+    sa.Index("entries_by_keeper", "keeper"),
+)
+
+# Why a current list passed a photo over, where the reason lies in other photos.
+exclusions = sa.Table(
+    "exclusions",
+    metadata,
+    _of_list(),
+    _key("photo"),
+    *_required(sa.Text, "words"),
+    *_optional(_Whole, "other"),
+    sa.Index("exclusions_by_photo", "photo"),
+    sa.Index("exclusions_by_other", "other"),
+)
+
+# A photo's latest stay on a feed. `until` is null while it lasts.
+showings = sa.Table(
+    "showings",
+    metadata,
+    _key("photo"),
+    _key("feed", sa.Text),
+    *_required(sa.Double, "since"),
+    *_optional(sa.Double, "until"),
+    sa.Index("showings_by_feed", "feed", "until"),
+)
+
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    _of_list(),
+    _key("channel", sa.Text),
+    *_required(sa.Text, "state"),
+    *_required(sa.Double, "queued_at", "due"),
+    *_required(sa.Integer, "attempts"),
+    *_optional(sa.Text, "error"),
+    sa.CheckConstraint("state IN ('waiting', 'delivered', 'abandoned')", name="known_delivery"),
+    sa.Index("outbox_in_order", "channel", "state", "due"),
+)
+
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    _key("name", sa.Text),
+    sa.Column("hash", sa.Text, nullable=False, unique=True),
+    *_required(sa.Text, "scope"),
+    *_required(sa.Double, "created_at"),
+)
+
+thumbnails = sa.Table(
+    "thumbnails",
+    metadata,
+    _key("photo"),
+    _key("side", sa.Integer),
+    *_required(sa.Integer, "bytes"),
+    *_required(sa.Double, "used_at"),
+    *_required(sa.LargeBinary, "data"),
+    sa.Index("thumbnails_by_use", "used_at", "bytes"),
+)
