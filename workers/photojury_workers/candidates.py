@@ -1,0 +1,133 @@
+"""Stored photos, judged by the live model and dressed as the list rules want them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from photojury.features.traits import Traits
+from photojury.lists.candidate import Candidate
+from photojury.photos import Photos, Votes
+from photojury_workers.store import bulk, vectors
+from photojury_workers.store.models import Version
+from photojury_workers.store.tables import analyses, photos, showings, users
+
+_CHUNK = 1_000
+
+is_ready = bulk.unindexed(photos.c.state) == "ready"
+
+
+class Jury:
+    """Judges photos within one transaction, and remembers which file of each it saw."""
+
+    def __init__(self, connection: sa.Connection, live: Version, feed: str | None = None) -> None:
+        self.connection, self.live, self._feed = connection, live, feed
+        self.summary = live.model.summary
+        self.seen: dict[str, tuple[int, str]] = {}
+        """For each id, its key and its content."""
+
+    def candidates(self, keys: Iterable[int], *, ballots: bool = False) -> Iterator[Candidate]:
+        """Those of the photos that are ready, a chunk at a time."""
+        ordered = sorted(set(keys))
+        for start in range(0, len(ordered), _CHUNK):
+            yield from self._judge(ordered[start : start + _CHUNK], ballots)
+
+    def with_showings(self, key: int, candidate: Candidate) -> Candidate:
+        """A candidate that was judged already, as this jury's feed knows it."""
+        return replace(candidate, **self._showings([key]).get(key, {}))
+
+    def _judge(self, keys: Sequence[int], with_ballots: bool) -> Iterator[Candidate]:
+        connection, summary = self.connection, self.summary
+        query = (
+            sa.select(*_COLUMNS)
+            .select_from(vectors.analysed(summary.fingerprint))
+            .join(users, users.c.key == photos.c.owner)
+            .where(bulk.among(connection, photos.c.key, keys), is_ready)
+        )
+        if not (rows := connection.execute(query).all()):
+            return
+        matrix = vectors.matrix(summary.engine, [row.vector for row in rows])
+        votes = vectors.votes_of(
+            connection,
+            np.array([row.key for row in rows], dtype=np.int64),
+            [(row.tally_mean, row.tally_count) for row in rows],
+        )
+        ids = [row.id for row in rows]
+        model = self.live.model
+        verdicts = model.judge(Photos(summary.engine, summary.fingerprint, ids, matrix, votes))
+        ballots = _ballots(votes) if with_ballots else {}
+        shown = self._showings(keys)
+        for at, (row, embedding) in enumerate(zip(rows, model.embed(matrix), strict=True)):
+            self.seen[row.id] = row.key, row.content
+            yield Candidate(
+                id=row.id,
+                owner=row.owner,
+                content=row.content,
+                bytes=row.bytes or 0,
+                verdict=verdicts[at],
+                traits=Traits.from_bytes(row.traits),
+                embedding=embedding.copy(),  # A view would keep the whole chunk alive.
+                public=row.public,
+                from_preview=bool(row.from_preview),
+                ballots=ballots.get(at, {}),
+                album=row.album,
+                favourites=row.favourites,
+                protected=row.protected,
+                pinned=row.pinned,
+                blocked=row.blocked,
+                never_feature=row.never_feature,
+                uploaded_at=as_time(row.uploaded_at),
+                imported=row.imported,
+                **shown.get(row.key, {}),
+            )
+
+    def _showings(self, keys: Sequence[int]) -> dict[int, dict[str, Any]]:
+        query = sa.select(showings).where(bulk.among(self.connection, showings.c.photo, keys))
+        shown: defaultdict[int, dict[str, Any]] = defaultdict(dict)
+        for photo, feed, since, until in self.connection.execute(query):
+            if until is None:
+                shown[photo]["featured"] = True
+            if feed == self._feed:
+                shown[photo]["shown_at"] = as_time(until) if until else datetime.now(UTC)
+                shown[photo]["shown_since"] = None if until else as_time(since)
+        return shown
+
+
+_COLUMNS = (
+    *photos.c["key", "id", "content", "bytes", "tally_mean", "tally_count", "public", "album"],
+    *photos.c["favourites", "protected", "pinned", "blocked", "uploaded_at", "imported"],
+    photos.c.preview_uri.is_not(None).label("from_preview"),
+    users.c.id.label("owner"),
+    users.c.never_feature,
+    analyses.c.vector,
+    analyses.c.traits,
+)
+
+
+def best_keys(
+    connection: sa.Connection, most: int, *where: sa.ColumnElement[bool], unscored: int = 200
+) -> list[int]:
+    """A shortlist from the score index, plus some of the photos that it has yet to reach.
+
+    One of the conditions must fix the state, the owner or the album, whose index gives the order.
+    """
+    query = sa.select(photos.c.key).where(*where)
+    best = query.where(photos.c.score.is_not(None)).order_by(photos.c.score.desc()).limit(most)
+    new = query.where(photos.c.score.is_(None)).limit(unscored)
+    return [*connection.scalars(best), *connection.scalars(new)]
+
+
+def as_time(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _ballots(votes: Votes) -> dict[int, dict[int, float]]:
+    ballots: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    cast = zip(votes.row.tolist(), votes.rater.tolist(), votes.rating.tolist(), strict=True)
+    for row, rater, rating in cast:
+        ballots[row][rater] = rating
+    return ballots

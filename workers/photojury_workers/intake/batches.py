@@ -1,0 +1,87 @@
+"""Check a batch, drop what was seen before, commit the rest, and then prompt the workers."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+import sqlalchemy as sa
+
+from photojury.errors import BadInput
+from photojury.units import Scale
+from photojury_producer import events
+from photojury_producer.answers import Receipt, Rejection
+from photojury_producer.events import Event, InvalidEvent
+from photojury_workers.intake import effects
+from photojury_workers.service import Service
+from photojury_workers.sources import SourceRefused
+from photojury_workers.store import bulk
+from photojury_workers.store.changeset import Changeset, changing
+from photojury_workers.store.site import Site
+from photojury_workers.store.tables import seen_events
+
+
+def accept(service: Service, batch: Iterable[object]) -> Receipt:
+    """Each item is an `Event`, or JSON that is to be one. A bad one fails alone."""
+    with service.database.reading() as connection:
+        scale = Site.read(connection).rating_scale
+    valid, rejected = [], []
+    for index, item in enumerate(batch):
+        try:
+            event = item if isinstance(item, Event) else events.parse_event(item)
+            _check(service, scale, event.data)
+        except (InvalidEvent, BadInput) as error:
+            rejected.append(Rejection(index=index, reason=str(error)))
+        else:
+            valid.append(event)
+    if valid:
+        with service.database.writing() as connection, changing(connection) as changes:
+            effects.apply(changes, _unseen(changes, valid))
+        if changes.made_work:
+            service.prompt_workers()
+    return Receipt(accepted=len(valid), rejected=rejected)
+
+
+def _check(service: Service, scale: Scale | None, data: events.Payload) -> None:
+    """What only the service can know of an event's validity."""
+    match data:
+        case events.PhotoRated(rating=rating) if rating is not None:
+            _check_rating(scale, data.photo, "rating", rating)
+        case events.PhotoTallied(mean=mean) if mean is not None and data.count:
+            _check_rating(scale, data.photo, "mean", mean)
+        case events.PhotoUploaded():
+            # With a preview the original is never fetched, but both must be permitted.
+            for field, uri in (("uri", data.uri), ("preview_uri", data.preview_uri)):
+                try:
+                    if uri is not None:
+                        service.sources.check(uri)
+                except SourceRefused as error:
+                    raise BadInput(f"photo {data.photo!r}, data.{field}: {error}") from None
+
+
+def _check_rating(scale: Scale | None, photo: str, field: str, rating: float) -> None:
+    if scale is None:
+        raise BadInput(
+            f"photo {photo!r}: votes need a rating scale, and none is set. Set `scale` "
+            "(--scale 1-7, or PHOTOJURY_SCALE), and send the event again."
+        )
+    if rating not in scale:
+        raise BadInput(f"photo {photo!r}: data.{field} {rating:g} is outside the scale {scale}.")
+
+
+def _unseen(changes: Changeset, batch: Sequence[Event]) -> list[Event]:
+    """Imports are not remembered: a repeat changes nothing, and a file may be changed back."""
+    connection, site = changes.connection, changes.site
+    hashes = [
+        None if event.source == events.IMPORT_SOURCE else site.hash(f"{event.source}\0{event.id}")
+        for event in batch
+    ]
+    known = bulk.among(connection, seen_events.c.hash, filter(None, hashes))
+    seen = set(connection.scalars(sa.select(seen_events.c.hash).where(known)))
+    unseen, rows, now = [], [], time.time()
+    for event, hashed in zip(batch, hashes, strict=True):
+        if hashed not in seen:
+            unseen.append(event)
+            if hashed:
+                seen.add(hashed)
+                rows.append((hashed, now))
+    bulk.upsert(connection, seen_events, ("hash", "seen_at"), rows, replace=False)
+    return unseen

@@ -1,0 +1,1 @@
+"""The work behind each Celery task, as plain functions that a test can call without a broker."""

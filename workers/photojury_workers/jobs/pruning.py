@@ -1,0 +1,72 @@
+"""Dropping what is past its time, a few rows in each transaction."""
+
+import time
+from typing import Any
+
+import sqlalchemy as sa
+
+from photojury.units import counted
+from photojury_workers import timetable
+from photojury_workers.jobs.runs import Run
+from photojury_workers.store import bulk, tables
+from photojury_workers.store.site import Site
+
+_DAY = 86_400
+SEEN_EVENT_DAYS = 30
+MESSAGE_DAYS = 7
+_CHUNK = 2_000
+
+
+def prune(run: Run) -> str:
+    now, settings = time.time(), run.service.settings
+    _drop_removed_feeds(run)
+    lists, models, outbox, site = tables.lists, tables.models, tables.outbox, tables.site
+    old = now - settings.keep_lists.total_seconds()
+    on_file = sa.exists().where(tables.model_files.c.version == models.c.version)
+    expired: list[tuple[sa.Column[Any], sa.ColumnElement[bool]]] = [
+        (lists.c.version, (lists.c.created_at < old) & ~lists.c.current),
+        (models.c.version, (models.c.created_at < old) & ~on_file),
+        (outbox.c.list, outbox.c.queued_at < now - MESSAGE_DAYS * _DAY),
+        (tables.seen_events.c.hash, tables.seen_events.c.seen_at < now - SEEN_EVENT_DAYS * _DAY),
+    ]
+    with run.service.database.reading() as connection:
+        engines = set(connection.scalars(sa.select(tables.engines.c.fingerprint)))
+        retired = engines.difference(Site.read(connection).fingerprints)
+
+    def unused(fingerprint: sa.Column[str]) -> sa.ColumnElement[bool]:
+        in_use = (site.c.fingerprint == fingerprint) | (site.c.next_fingerprint == fingerprint)
+        return ~sa.exists().where(in_use)
+
+    if retired:
+        expired += [
+            (tables.analyses.c.content, unused(tables.analyses.c.fingerprint)),
+            (tables.engines.c.fingerprint, unused(tables.engines.c.fingerprint)),
+        ]
+    return f"Dropped {counted(sum(_delete(run, *each) for each in expired), 'old row')}."
+
+
+def _delete(run: Run, key: sa.Column[Any], condition: sa.ColumnElement[bool]) -> int:
+    """The search runs outside the write lock, and goes on from where it was."""
+    first = sa.select(key).where(condition).order_by(key).limit(_CHUNK)
+    query, deleted = first, 0
+    while True:
+        with run.service.database.reading() as connection:
+            keys = connection.scalars(query).all()
+        if not keys:
+            return deleted
+        with run.writing() as connection:
+            statement = sa.delete(key.table).where(bulk.among(connection, key, keys), condition)
+            deleted += connection.execute(statement).rowcount
+        query = first.where(key > keys[-1])
+
+
+def _drop_removed_feeds(run: Run) -> None:
+    """A feed that has left the settings no longer features, and so shields, any photo."""
+    settings, lists, jobs = run.service.settings, tables.lists, tables.jobs
+    with run.writing() as connection:
+        names = [turn.name for turn in timetable.turns(connection, settings)]
+        connection.execute(jobs.delete().where(jobs.c.name.not_in(names)))
+        showings = tables.showings
+        connection.execute(showings.delete().where(showings.c.feed.not_in(settings.feeds)))
+        removed = (lists.c.kind == "front_page") & lists.c.subject.not_in(settings.feeds)
+        connection.execute(lists.update().where(removed, lists.c.current).values(current=False))

@@ -1,0 +1,89 @@
+"""Lists that are made on request: search rankings, covers, and the photos that want a vote."""
+
+import sqlalchemy as sa
+
+from photojury.errors import BadInput
+from photojury.lists import front_page, results, search, taste
+from photojury.lists import votes_wanted as wanted
+from photojury_producer.answers import ListedPhoto, RankedPhoto, Ranking, RankRequest, Selection
+from photojury_workers.candidates import Jury, best_keys, is_ready
+from photojury_workers.queries import lookup
+from photojury_workers.service import Service
+from photojury_workers.store import bulk
+from photojury_workers.store.site import Site
+from photojury_workers.store.tables import photos, votes
+
+MOST_PHOTOS = 200
+_SHORTLIST = 600
+_NEWEST = 200
+
+
+def rank(service: Service, request: RankRequest) -> Ranking:
+    """Without a model every photo is unknown, and so the site's own order stands."""
+    found = [(photo.id, photo.relevance) for photo in request.photos]
+    with service.database.reading() as connection:
+        if (live := service.live_model(connection)) is None:
+            as_sent = [RankedPhoto(id=name, relevance=fit, score=None) for name, fit in found]
+            return Ranking(photos=as_sent)
+        jury, site = Jury(connection, live), Site.read(connection)
+        named = bulk.among(connection, photos.c.hash, {site.hash(name) for name, _ in found})
+        known = list(jury.candidates(connection.scalars(sa.select(photos.c.key).where(named))))
+        scores = _taste_of(jury, lookup.rater_key(connection, request.rater)).scores(known)
+    quality = {photo.id: score for photo, score in zip(known, scores, strict=True)}
+    ranked = search.rerank(found, quality, request.weight, jury.summary.scale)
+    return Ranking(
+        photos=[RankedPhoto(id=r.id, relevance=r.relevance, score=r.quality) for r in ranked]
+    )
+
+
+def _taste_of(jury: Jury, rater: int | None) -> taste.Taste:
+    if rater is None:
+        return taste.Taste.learn([], [])
+    query = sa.select(votes.c.photo, votes.c.rating).where(votes.c.rater == rater, votes.c.counted)
+    newest = query.order_by(votes.c.photo.desc()).limit(taste.MOST_VOTES)
+    rating_of = dict(bulk.fetch(jury.connection, newest))
+    rated = list(jury.candidates(rating_of))
+    return taste.Taste.learn(rated, [rating_of[jury.seen[photo.id][0]] for photo in rated])
+
+
+def covers(
+    service: Service, *, owner: str | None = None, album: str | None = None, count: int = 4
+) -> Selection:
+    """The best, varied public photos of an owner, of an album, or of one owner's album."""
+    if owner is None and album is None:
+        raise BadInput("Covers are of an owner or an album. Name one of them, or both.")
+    with service.database.reading() as connection:
+        which = [is_ready, photos.c.public]
+        if owner is not None:
+            which.append(photos.c.owner == lookup.owner(connection, owner).key)
+        if album is not None:
+            which.append(photos.c.album == album)
+        jury = Jury(connection, service.require_model(connection))
+        candidates = jury.candidates(best_keys(connection, _SHORTLIST, *which))
+        return _answer(jury, front_page.representatives(candidates, count, jury.summary))
+
+
+def votes_wanted(service: Service, count: int = 20, rater: str | None = None) -> Selection:
+    """Among the best and the newest public photos. A rater is not asked about one twice."""
+    with service.database.reading() as connection:
+        which: list[sa.ColumnElement[bool]] = [photos.c.public, ~photos.c.blocked]
+        if (key := lookup.rater_key(connection, rater)) is not None:
+            voted = sa.exists().where(
+                votes.c.photo == photos.c.key, votes.c.rater == key, votes.c.rating.is_not(None)
+            )
+            which += [~voted, photos.c.owner != key]
+        newest = sa.select(photos.c.key).where(is_ready, photos.c.uploaded_at.is_not(None), *which)
+        keys = best_keys(connection, _SHORTLIST, photos.c.state == "ready", *which)
+        keys += connection.scalars(newest.order_by(photos.c.uploaded_at.desc()).limit(_NEWEST))
+        jury = Jury(connection, service.require_model(connection))
+        return _answer(jury, wanted.choose(jury.candidates(keys), count, jury.summary))
+
+
+def _answer(jury: Jury, chosen: results.Selection) -> Selection:
+    return Selection(
+        model=jury.live.number,
+        calibrated=jury.summary.calibrated,
+        photos=[ListedPhoto(**entry.as_json()) for entry in chosen.entries],
+        left_out=chosen.left_out,
+        shortfall=chosen.shortfall,
+    )

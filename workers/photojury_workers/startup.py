@@ -1,0 +1,55 @@
+"""Making the store and bringing it in line with the settings, as each role does when it starts."""
+
+import sqlalchemy as sa
+
+from photojury.errors import BadInput
+from photojury.units import Scale
+from photojury_workers import engine_change, timetable
+from photojury_workers.service import Service
+from photojury_workers.settings import Settings
+from photojury_workers.store import agenda, schema, tables
+from photojury_workers.store.site import Site
+
+
+def start(settings: Settings, *, upgrade: bool = False) -> Service:
+    """An empty database is set up. An older one is changed only with `upgrade`."""
+    if settings.database is None:
+        make_data_folder(settings)
+    service = Service(settings)
+    schema.migrate(service.database, only_if_empty=not upgrade)
+    schema.require_current(service.database)
+    with service.database.reading() as connection:
+        needs_engine = Site.read(connection).fingerprint is None
+    if needs_engine:
+        engine_change.begin(service.database, settings.engine_spec)
+    with service.database.writing() as connection:
+        site = Site.read(connection)
+        agenda.enter(connection, *(turn.name for turn in timetable.turns(connection, settings)))
+        if settings.scale:
+            adopt_scale(connection, site, settings.scale)
+        if settings.quota != site.default_quota:
+            agenda.request(connection, agenda.QUOTA)
+    return service
+
+
+def make_data_folder(settings: Settings) -> None:
+    try:
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise BadInput(f"{settings.data}: {error.strerror}. Choose another --data.") from None
+
+
+def adopt_scale(connection: sa.Connection, site: Site, scale: Scale) -> None:
+    """Stored votes keep their meaning, so once there are any the scale may only widen."""
+    stored = site.rating_scale
+    if stored == scale:
+        return
+    voted = site.votes or connection.scalar(sa.select(sa.exists().select_from(tables.votes)))
+    if stored and voted and not (stored.low in scale and stored.high in scale):
+        raise BadInput(
+            f"The stored votes are on the scale {stored}, which {scale} does not cover. "
+            f"Set scale to {stored}, or start with an empty store."
+        )
+    site.write(connection, scale=str(scale))
+    if site.live_model is not None:
+        agenda.request(connection, agenda.RETRAIN)
