@@ -5,6 +5,8 @@ import sys
 import typer
 
 from photojury.errors import PhotoJuryError
+from photojury_app.cli import evaluate, folder, inquiries, operations, roles, send, up
+from photojury_app.cli.output import note
 
 app = typer.Typer(
     help="Learn a community's taste in photos; pick the best and list the worst.",
@@ -12,11 +14,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for _module in (folder, inquiries, evaluate, up, send, operations, roles):
+    app.add_typer(_module.commands)
 
 
 def main() -> None:
     try:
-        app()
+        app(prog_name="photojury")
     except PhotoJuryError as error:
-        print(f"photojury: {error}", file=sys.stderr)
+        note(f"photojury: {error}")
         sys.exit(1)

@@ -1,0 +1,49 @@
+"""The web application, and the process that serves it."""
+
+from importlib.metadata import version
+
+import uvicorn
+from fastapi import FastAPI
+
+from photojury_app.api import openapi, problems, reading, sending
+from photojury_workers import credentials
+from photojury_workers.service import Service
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="PhotoJury",
+        version=version("photojury"),
+        summary="Send uploads and votes; read front pages and elimination lists.",
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's own pages load scripts from other hosts.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.service = service
+    app.state.token = credentials.api_token(service.settings, create=True)
+    app.state.bodies_in_hand = 0
+    problems.install(app)
+    app.include_router(sending.router)
+    app.include_router(reading.router)
+
+    @app.get("/healthz")
+    async def check_liveness() -> dict[str, str]:
+        """Answers as long as the process serves, whatever the database and the broker do."""
+        return {"status": "ok"}
+
+    openapi.complete(app.openapi())
+    return app
+
+
+def serve(service: Service) -> None:
+    settings = service.settings
+    # A line for each request would keep users' ids after their erasure.
+    uvicorn.run(
+        create_app(service),
+        host=settings.host,
+        port=settings.port,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=5,
+    )

@@ -1,0 +1,88 @@
+"""What `up` prints while it runs: where things are, the backlog, and each model and list."""
+
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from urllib.parse import quote
+
+import sqlalchemy as sa
+
+from photojury_app.cli.output import note, progress, say
+from photojury_producer.answers import PhotoCounts
+from photojury_workers.queries.status import status
+from photojury_workers.service import Service
+from photojury_workers.store import agenda
+from photojury_workers.store.tables import users
+
+_TOLD = (agenda.RETRAIN, agenda.FRONT_PAGE, agenda.QUOTA, agenda.OWNERS)
+_ROUTINE = ("Skipped", "Waiting", "Published 0", "No new model: No photo")
+_LINE_SECONDS = 10
+
+
+def introduce(service: Service) -> None:
+    settings = service.settings
+    url, folder = settings.local_url, settings.data
+    token = "$PHOTOJURY_TOKEN" if settings.token else f"$(cat {shlex.quote(str(folder / 'token'))})"
+    with service.database.reading() as connection:
+        owners = sa.select(users.c.id).where(users.c.id.is_not(None))
+        owner = connection.scalar(owners.order_by(users.c.usage.desc()).limit(1))
+    lines = {
+        "Front page": f"{url}/v1/front-page",
+        "Elimination": f"{url}/v1/owners/{quote(owner or 'OWNER')}/elimination",
+        "To read one": f'curl -H "Authorization: Bearer {token}" {url}/v1/front-page',
+    }
+    if settings.redis:
+        kept = "as set" if settings.flower_password else f"in {folder / 'flower-password'}"
+        lines["Flower"] = f"{settings.flower_url} (user photojury, password {kept})"
+    if settings.redis and not settings.trial:
+        lines["Redis Stream"] = "photojury:lists"
+    say(f"PhotoJury is running on {url}. Ctrl-C stops it.")
+    for name, where in lines.items():
+        say(f"  {name:<13}{where}")
+    sys.stdout.flush()
+
+
+@contextmanager
+def following(service: Service) -> Iterator[Callable[[], None]]:
+    """Gives a function that prints what has happened since its last call."""
+    last_runs = {job.name: job.last_run for job in status(service).jobs}
+    with ExitStack() as bar:
+        backlog = _Backlog(bar)
+
+        def report() -> None:
+            state = status(service)
+            backlog.show(state.photos)
+            for job in state.jobs:
+                news = job.last_run != last_runs.get(job.name) and job.name.startswith(_TOLD)
+                last_runs[job.name] = job.last_run
+                if news and job.outcome and not (job.failed or job.outcome.startswith(_ROUTINE)):
+                    note(f"{job.name}: {job.outcome}")
+
+        yield report
+
+
+class _Backlog:
+    """A bar while photos are pending; a line now and then where there is no terminal."""
+
+    def __init__(self, bar: ExitStack) -> None:
+        self._bar = bar
+        self._show: Callable[[int, int], None] | None = None
+        self._told = 0.0
+
+    def show(self, photos: PhotoCounts) -> None:
+        done = photos.ready + photos.failed
+        if photos.pending and self._show is None:
+            self._show = self._bar.enter_context(progress("Extracting"))
+        if self._show is None:
+            return
+        if sys.stderr.isatty():
+            self._show(done, done + photos.pending)
+        elif photos.pending and time.monotonic() - self._told > _LINE_SECONDS:
+            self._told = time.monotonic()
+            note(f"Extracting: {done:,} of {done + photos.pending:,}")
+        if not photos.pending:
+            self._bar.close()
+            self._show = None
+            note(f"Extracted: {photos.ready:,} ready, {photos.failed:,} failed.")
