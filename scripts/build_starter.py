@@ -16,26 +16,18 @@ from photojury.features.engines import Analyser
 from photojury.features.vision.weights import REPOSITORY, REVISION
 from photojury.options import Engine
 
-PRAISE = [
-    "a beautiful photo",
-    "a stunning, breathtaking photograph",
-    "an award-winning photograph",
-    "a gorgeous picture with wonderful light",
-    "a high quality professional photo",
-    "a lovely, pleasing image",
-    "a masterpiece of photography",
-    "a sharp, well composed photo",
-]
-BLAME = [
-    "an ugly photo",
-    "a dull, boring snapshot",
-    "a terrible photograph",
-    "a drab picture with bad light",
-    "a low quality amateur photo",
-    "an unpleasant, repulsive image",
-    "a worthless, failed photo",
-    "a blurry, badly composed photo",
-]
+# Many wordings of one contrast, so that what is peculiar to each cancels out.
+OPPOSITES = {
+    "beautiful": "ugly",
+    "stunning": "dull",
+    "gorgeous": "hideous",
+    "lovely": "unpleasant",
+    "excellent": "terrible",
+    "good": "bad",
+    "attractive": "unattractive",
+    "impressive": "mediocre",
+}
+WORDINGS = ["{} photo", "a very {} picture", "this image is {}", "{} photography"]
 CROPS = 6
 
 

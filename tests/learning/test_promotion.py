@@ -42,7 +42,7 @@ def test_a_model_of_scrambled_ratings_is_held_back(site, live):
 
 
 def test_a_model_that_ranks_well_but_misplaces_every_score_is_held_back(site, live):
-    shifted = fit(rated(site, ALL, site.consensus - 2), SCALE)
+    shifted = fit(rated(site, OLD, site.consensus - 1.5), SCALE)
     assert compare(shifted, live, rated(site, ALL)).clearly_worse
 
 

@@ -28,7 +28,7 @@ from photojury.photos import Keys, Photos, Rows, Votes, trust
 from photojury.units import Scale
 
 SAMPLE_SIZE = 1500
-_BATCH_SIZE = 4096
+_BATCH_SIZE = 2048
 
 # What is assumed until the ratings say otherwise.
 _DEVIATIONS_ON_A_SCALE = 6
@@ -65,9 +65,8 @@ def fit(photos: Photos, scale: Scale, learning: Learning) -> VisionModel:
         errors.vote,
         scale,
     )
-    if len(scores) < 2:  # nothing to compare with, so stand between a typical good and bad photo
-        middle = scores[0] if len(scores) else design.level
-        scores = np.clip(middle + design.unit * np.array([-1, 1]), scale.low, scale.high)
+    if not len(scores):  # a typical bad and good photo stand in
+        scores = design.level + design.unit * np.array([-1, 1])
     high, low = thresholds(scores, learning, scale)
 
     fitted = len(predictor.ledger.keys)

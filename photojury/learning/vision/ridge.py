@@ -38,7 +38,7 @@ class PrimalRidge:
     penalty: float
     coefficients: Floats
     gram: Floats
-    """The upper triangle of X'WX, packed."""
+    """The lower triangle of X'WX, packed."""
     moment: Floats
     """X'Wy."""
 
@@ -55,7 +55,7 @@ class PrimalRidge:
         return self._solved(self.penalty, gram, self.moment + moment_added - moment_removed)
 
     def leverages(self, matrix: Floats) -> Floats:
-        return squared_lengths(blas.strsm(1.0, self._root, matrix.T, trans_a=True).T)
+        return squared_lengths(blas.strsm(1.0, self._root, matrix.T, lower=True).T)
 
     @cached_property
     def _root(self) -> Floats:
@@ -65,7 +65,7 @@ class PrimalRidge:
     def _solved(cls, penalty: float, gram: Floats, moment: Floats) -> Self:
         gram = gram.astype(np.float32)
         root = _cholesky(gram, penalty, len(moment))
-        coefficients = linalg.cho_solve((root, False), moment, check_finite=False)
+        coefficients = linalg.cho_solve((root, True), moment, check_finite=False)
         return cls(penalty, coefficients, gram, moment)
 
 
@@ -118,13 +118,13 @@ def _sums(width: int, batches: Iterable[Batch]) -> tuple[Floats, Floats]:
         roots = np.sqrt(weights)
         rows = matrix * roots.astype(np.float32)[:, None]
         if len(rows):
-            gram += lapack.strttp(blas.ssyrk(1.0, rows.T))[0]
+            gram += lapack.strttp(blas.ssyrk(1.0, rows.T, lower=True), uplo="L")[0]
             moment += (roots * targets).astype(np.float32) @ rows
     return gram, moment
 
 
 def _cholesky(gram: Floats, penalty: float, width: int) -> Floats:
-    """The upper triangular U, where A = U'U."""
-    system = lapack.dtpttr(width, gram)[0]
+    """The lower triangular L, where A = LL'."""
+    system = lapack.dtpttr(width, gram, uplo="L")[0]
     system[np.diag_indices(width)] += penalty
-    return linalg.cholesky(system, overwrite_a=True, check_finite=False)
+    return linalg.cholesky(system, lower=True, overwrite_a=True, check_finite=False)
