@@ -9,8 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
+from photojury.crew import Progress
 from photojury.errors import BadInput
-from photojury.extraction import Progress, extract
+from photojury.extraction import extract
 from photojury.feature_cache import FeatureCache
 from photojury.features.engines import Analysis, fingerprint
 from photojury.features.traits import Traits

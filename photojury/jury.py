@@ -12,7 +12,7 @@ from photojury.learning.model import Model
 from photojury.lists import elimination, front_page, reasons, search, votes_wanted
 from photojury.lists.candidate import Candidate
 from photojury.lists.places import OUTRANKED
-from photojury.lists.results import EliminationList, Exclusion, Selection
+from photojury.lists.results import EliminationList, Exclusion, Ledger, Selection
 from photojury.lists.rules import Elimination, Feed
 from photojury.lists.taste import Taste
 from photojury.units import counted, parse_size
@@ -23,8 +23,9 @@ from photojury.verdict import Verdict
 class Standing:
     """Where a photo stands with one list."""
 
+    listed: bool
     place: int | None
-    """From 1; None if it is not listed."""
+    """From 1."""
     rule: str | None
     """What left it out."""
     reason: str
@@ -95,9 +96,15 @@ class Jury:
         """The best, varied photos to stand for the folder. They need not pass the gate."""
         return front_page.representatives(self._listable(), top, self._summary)
 
-    def votes_wanted(self, top: int, *, best: int = votes_wanted.DEFAULT_TOP) -> Selection:
-        """The `top` photos on which one more vote does most to settle which are the `best`."""
-        return votes_wanted.choose(self._listable(), top, self._summary, best)
+    def votes_wanted(self, top: int, rater: str | None = None) -> Selection:
+        """The photos on which one more vote helps most. A `rater` is not asked about one twice."""
+        voted = self._votes_of(rater)
+        # The photos voted on still take part, as they help to set the bar for the best.
+        wanted = votes_wanted.choose(self._listable(), top + len(voted), self._summary)
+        entries = [entry for entry in wanted.entries if entry.id not in voted][:top]
+        ledger = Ledger()
+        ledger.counts[OUTRANKED.rule] = len(self._listable()) - len(entries)
+        return ledger.selection(entries, top)
 
     def rank(
         self,
@@ -107,9 +114,7 @@ class Jury:
         rater: str | None = None,
     ) -> list[search.Ranked]:
         """Re-rank a search's (id, relevance) pairs by quality, or by one rater's own taste."""
-        candidates = self._candidates
-        ballots = self.folder.ratings.single if self.folder.ratings else ()
-        own = {p: rating for p, voter, rating in ballots if voter == rater and p in candidates}
+        candidates, own = self._candidates, self._votes_of(rater)
         taste = Taste.learn([candidates[photo] for photo in own], list(own.values()))
         known = [candidates[photo] for photo, _ in results if photo in candidates]
         quality = dict(zip((photo.id for photo in known), taste.scores(known), strict=True))
@@ -144,6 +149,10 @@ class Jury:
             _standing(photo, self.pick(feed), not_picked),
             _standing(photo, culls, not_culled or elimination.NOT_NEEDED),
         )
+
+    def _votes_of(self, rater: str | None) -> dict[str, float]:
+        cast = self.folder.ratings.single if self.folder.ratings and rater else ()
+        return {p: rating for p, voter, rating in cast if voter == rater and p in self._verdicts}
 
     def _is_listable(self, verdict: Verdict) -> bool:
         return not (self._unrated and verdict.votes)
@@ -185,6 +194,6 @@ def _feed(top: int | Feed) -> Feed:
 def _standing(photo: str, chosen: Selection | EliminationList, otherwise: Exclusion) -> Standing:
     for place, entry in enumerate(chosen.entries, start=1):
         if entry.id == photo:
-            return Standing(place, None, entry.reason)
+            return Standing(True, place, None, entry.reason)
     exclusion = chosen.passed_over.get(photo, otherwise)
-    return Standing(None, exclusion.rule, exclusion.words)
+    return Standing(False, None, exclusion.rule, exclusion.words)

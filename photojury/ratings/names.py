@@ -6,7 +6,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+_DEEPEST_FOLDER = 32
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
+_Comparison = tuple[Callable[[str], str], Callable[[str], str]]
+"""How a name is spelled for it, and how an id is."""
 
 
 def resolve(
@@ -14,32 +17,34 @@ def resolve(
 ) -> tuple[dict[str, str], dict[str, list[str]]]:
     """The id for each name that fits one, and the choices for each name that fits several."""
     names, ids = set(names), sorted(ids)
-    resolved, ambiguous = _resolve({name: name for name in names}, ids)
-    if resolved or ambiguous:
-        return resolved, ambiguous
-    # The names may all start above the photo folder, as absolute paths do.
-    parts = {name: _folded(name).split("/") for name in names}
-    shared = len(posixpath.commonprefix([path[:-1] for path in parts.values()]))
-    for depth in range(1, min(shared, 64) + 1):
-        resolved, ambiguous = _resolve({n: "/".join(parts[n][depth:]) for n in names}, ids)
-        if resolved or ambiguous:
-            break
-    return resolved, ambiguous
-
-
-def _resolve(
-    spellings: dict[str, str], ids: list[str]
-) -> tuple[dict[str, str], dict[str, list[str]]]:
-    """Tries ever looser comparisons. The first one that finds anything decides."""
-    comparisons: list[tuple[Callable[[str], str], Callable[[str], str]]] = [
+    by_path: list[_Comparison] = [
         (str, str),
         (_plain, _plain),
         (_folded, _folded),
         (_plain, lambda photo: _stem(_plain(photo))),
         (_folded, lambda photo: _stem(_folded(photo))),
+    ]
+    by_file_name: list[_Comparison] = [
         (_folded, lambda photo: posixpath.basename(_folded(photo))),
         (_folded, lambda photo: _stem(posixpath.basename(_folded(photo)))),
     ]
+    found = _resolve({name: name for name in names}, ids, by_path + by_file_name)
+    if any(found):
+        return found
+    # The names may all start above the photo folder, as absolute paths do.
+    parts = {name: _plain(name).split("/") for name in names}
+    shared = len(posixpath.commonprefix([path[:-1] for path in parts.values()]))
+    for depth in range(1, min(shared, _DEEPEST_FOLDER) + 1):
+        found = _resolve({name: "/".join(parts[name][depth:]) for name in names}, ids, by_path)
+        if any(found):
+            break
+    return found
+
+
+def _resolve(
+    spellings: dict[str, str], ids: list[str], comparisons: list[_Comparison]
+) -> tuple[dict[str, str], dict[str, list[str]]]:
+    """Tries ever looser comparisons. The first one that finds anything decides."""
     resolved, ambiguous = {}, {}
     for name_key, id_key in comparisons:
         if not spellings:

@@ -2,15 +2,15 @@
 
 import base64
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
 from photojury import decoding
 from photojury.errors import BadInput, PhotoJuryError
-from photojury.lists.results import Entry
 from photojury.units import format_size
 
 Reader = Callable[[str], bytes]
@@ -41,27 +41,29 @@ class Tile:
     keeper_picture: str | None = None
 
 
-def contact_sheet(title: str, notes: Sequence[str], entries: Sequence[Entry], read: Reader) -> str:
-    """A page of a list's photos with their reasons. Beside each copy is the photo that is kept."""
+def contact_sheet(
+    title: str, notes: Sequence[str], photos: Sequence[Mapping[str, Any]], read: Reader
+) -> str:
+    """A page of a list's photos, given as JSON. Beside each copy is the photo that is kept."""
+
+    def picture(place: int, photo: str | None, side: int) -> str | None:
+        return thumbnail(photo, read, side) if photo and place < MOST_PICTURES else None
+
     tiles = [
         Tile(
-            entry.id,
-            thumbnail(entry.id, read) if place < MOST_PICTURES else None,
-            entry.verdict.score,
-            entry.reason,
-            format_size(entry.bytes),
-            keeper_picture=(
-                thumbnail(entry.keeper, read, _THUMBNAIL_SIDE // 2)
-                if entry.keeper and place < MOST_PICTURES
-                else None
-            ),
+            photo["id"],
+            picture(place, photo["id"], _THUMBNAIL_SIDE),
+            photo["score"],
+            photo["reason"],
+            label=format_size(photo["bytes"]),
+            keeper_picture=picture(place, photo["keeper"], _THUMBNAIL_SIDE // 2),
         )
-        for place, entry in enumerate(entries)
+        for place, photo in enumerate(photos)
     ]
     return render("contact_sheet.html", title=title, notes=notes, tiles=tiles)
 
 
-def thumbnail(photo: str, read: Reader, side: int = _THUMBNAIL_SIDE) -> str | None:
+def thumbnail(photo: str, read: Reader, side: int) -> str | None:
     """None if the file has gone or changed for the worse since it was analysed."""
     try:
         picture = decoding.decode(read(photo), long_side=side)

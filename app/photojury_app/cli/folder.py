@@ -33,7 +33,7 @@ def score(path: FolderPath, reading: Reading, gate: Gate, judging: Judging, form
     from photojury_app.cli import folder_reading, listing
 
     jury, _ = folder_reading.convene(path, reading, gate, judging)
-    listing.print_scores(jury.score(), form, listing.about(jury))
+    listing.print_scores(jury, form)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -55,8 +55,7 @@ def pick(
 
     feed = Feed.plain(top) if plain else Feed.timeless(top)
     jury, _ = folder_reading.convene(path, reading, gate, judging)
-    title = f"Picks from {jury.folder.path.name}"
-    listing.print_list(title, jury.pick(feed), form, listing.about(jury), jury.folder.read)
+    listing.print_folder_list("Picks from", jury, jury.pick(feed), form)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -83,8 +82,7 @@ def cull(
     size = None if free is None else parse_size(free)
     jury, settings = folder_reading.convene(path, reading, gate, judging)
     culls = jury.cull(top, free=size, rules=settings.elimination)
-    title = f"Candidates for deletion in {jury.folder.path.name}"
-    listing.print_list(title, culls, form, listing.about(jury), jury.folder.read)
+    listing.print_folder_list("Candidates for deletion in", jury, culls, form)
 
 
 @commands.command(rich_help_panel=PANEL)

@@ -21,6 +21,9 @@ FolderOrStore = Annotated[
     Path | None,
     typer.Argument(metavar="[PATH]", help="A folder of photos. Without it, the service's store."),
 ]
+NEEDS_NO_PATH = "is for the service's store. Leave out either it or PATH."
+NEEDS_PATH = "is for a folder. Name one as PATH, or leave the option out."
+
 Top = Annotated[int, typer.Option(metavar="T", min=1, help="How many photos to list.")]
 
 
@@ -103,6 +106,9 @@ class ListFormat(Format):
 class Store:
     data: Annotated[Path | None, _store("The service's data folder.", metavar="DIR")] = None
     database: Annotated[str | None, _store("The service's database.", metavar="URL")] = None
+    root: Annotated[
+        list[str] | None, _store("Where photos may be read from. Repeat it.", metavar="URI")
+    ] = None
 
 
 def load(reading: Reading, gate: Gate, store: Store | None = None) -> "Settings":
@@ -114,8 +120,19 @@ def load(reading: Reading, gate: Gate, store: Store | None = None) -> "Settings"
         weights=reading.weights,
         scale=reading.scale,
         learning=asdict(gate),
-        **asdict(store or Store()),
+        data=store and store.data,
+        database=store and store.database,
+        roots=store and store.root,
     )
+
+
+def refuse(why: str, *groups: Any, **options: object) -> None:
+    """An option that would have no effect is an error, lest the user think that it had one."""
+    for group in groups:
+        options |= asdict(group)
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise BadInput(f"--{name.replace('_', '-')} {why}")
 
 
 def require_free(option: str, path: Path | None, own_start: bytes) -> None:

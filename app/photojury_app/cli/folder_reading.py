@@ -1,6 +1,6 @@
 """From a command's options to an opened folder and its jury, telling the user what happens."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from photojury.learning.model import Model, Summary
 from photojury.options import Engine
 from photojury.units import Scale, counted
 from photojury_app.cli import output
-from photojury_app.cli.folder_options import Gate, Judging, Reading, load, require_free
+from photojury_app.cli.folder_options import Gate, Judging, Reading, load, refuse, require_free
 
 if TYPE_CHECKING:
     from photojury_workers.settings import Settings
@@ -45,6 +45,7 @@ def convene(path: Path, reading: Reading, gate: Gate, judging: Judging) -> tuple
     if judging.model:
         model = model_file.load(judging.model)
         engine, scale = _engine_for(model, reading, gate, engine), model.summary.scale
+    _refuse_other_engines(gate, engine)
     folder = read_folder(path, reading, engine, scale)
     jury = Jury(folder, model or folder.fit(settings.learning), unrated=judging.unrated)
     if judging.save_model:
@@ -70,10 +71,7 @@ def describe_model(summary: Summary) -> str:
 def _engine_for(model: Model, reading: Reading, gate: Gate, asked: Engine) -> Engine:
     """The model's own engine. An option that contradicts the model is an error."""
     summary = model.summary
-    for name, value in asdict(gate).items():
-        if value is not None:
-            option = f"--{name.replace('_', '-')}"
-            raise BadInput(f"{option} is fixed when a model is fitted. Leave out it or --model.")
+    refuse("is fixed when a model is fitted. Leave out either it or --model.", gate)
     if reading.engine and asked.name != summary.engine.name:
         raise BadInput(f"The model is of the {summary.engine.name} engine. Leave out --engine.")
     if reading.scale and Scale.parse(reading.scale) != summary.scale:
@@ -81,6 +79,19 @@ def _engine_for(model: Model, reading: Reading, gate: Gate, asked: Engine) -> En
     if summary.engine.name == "vision" and asked.weights:
         return replace(summary.engine, weights=asked.weights)
     return summary.engine
+
+
+def _refuse_other_engines(gate: Gate, engine: Engine) -> None:
+    if engine.name == "paper":
+        why = "is for the vision engine. The paper engine's gate is --theta."
+        refuse(why, pick_chance=gate.pick_chance, cull_chance=gate.cull_chance)
+    else:
+        refuse(
+            "is for --engine paper. The vision engine's gate is --pick-chance and --cull-chance.",
+            theta=gate.theta,
+            weighted_classifier=gate.weighted_classifier,
+            mixture_components=gate.mixture_components,
+        )
 
 
 def _describe(folder: Folder, *, scale_was_given: bool) -> None:

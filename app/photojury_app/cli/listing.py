@@ -1,20 +1,19 @@
 """Prints scores and lists as a table, JSON or CSV, and writes their contact sheets."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from typing import Any
 
 from photojury.folder import Folder
 from photojury.jury import Jury
-from photojury.learning.model import Summary
-from photojury.lists.results import RULES, EliminationList, Entry, Selection
+from photojury.lists.results import RULES, EliminationList, Selection
 from photojury.units import counted, format_size
 from photojury.verdict import Verdict
 from photojury_app.cli import output
 from photojury_app.cli.folder_options import Format, ListFormat
 
-_VERDICT_FIELDS = [field.name for field in fields(Verdict)]
-_ENTRY_FIELDS = ["id", *_VERDICT_FIELDS, "bytes", "kind", "reason", "keeper"]
+_VERDICT_FIELDS = [field.name for field in fields(Verdict) if not field.name.startswith("may_")]
+_LIST_FIELDS = ["id", *_VERDICT_FIELDS, "bytes", "kind", "reason", "keeper"]
 
 
 def about_folder(folder: Folder) -> dict[str, Any]:
@@ -27,8 +26,9 @@ def about_folder(folder: Folder) -> dict[str, Any]:
     }
 
 
-def about_model(summary: Summary) -> dict[str, Any]:
-    return {
+def about(jury: Jury) -> dict[str, Any]:
+    summary = jury.model.summary
+    return about_folder(jury.folder) | {
         "engine": summary.engine.name,
         "scale": asdict(summary.scale),
         "calibrated": summary.calibrated,
@@ -38,22 +38,14 @@ def about_model(summary: Summary) -> dict[str, Any]:
     }
 
 
-def about(jury: Jury) -> dict[str, Any]:
-    return about_folder(jury.folder) | about_model(jury.model.summary)
-
-
-def print_scores(verdicts: Mapping[str, Verdict], form: Format, context: dict[str, Any]) -> None:
-    header = ["id", *_VERDICT_FIELDS]
-    rows = (
-        [photo, *(getattr(verdict, name) for name in _VERDICT_FIELDS)]
-        for photo, verdict in verdicts.items()
-    )
+def print_scores(jury: Jury, form: Format) -> None:
+    verdicts = jury.score()
     if form.json:
-        output.print_json(
-            {"photos": [dict(zip(header, row, strict=True)) for row in rows]} | context
-        )
+        photos = [{"id": photo} | asdict(verdict) for photo, verdict in verdicts.items()]
+        output.print_json({"photos": photos} | about(jury))
     elif form.csv:
-        output.print_csv(header, rows)
+        rows = ([p, *(getattr(v, name) for name in _VERDICT_FIELDS)] for p, v in verdicts.items())
+        output.print_csv(["id", *_VERDICT_FIELDS], rows)
     else:
         output.print_table(
             ["#", "Score", "90% interval", "Predicted", "Votes", "Mean", "Photo"],
@@ -72,59 +64,59 @@ def print_scores(verdicts: Mapping[str, Verdict], form: Format, context: dict[st
         )
 
 
-def print_list(
-    title: str,
-    chosen: Selection | EliminationList,
-    form: ListFormat,
-    context: dict[str, Any],
-    read: Callable[[str], bytes],
+def print_folder_list(
+    title: str, jury: Jury, chosen: Selection | EliminationList, form: ListFormat
 ) -> None:
-    entries, remarks = chosen.entries, _remarks(chosen)
+    totals = ["wanted", "shortfall", "left_out"]
+    if isinstance(chosen, EliminationList):
+        totals += ["bytes_over", "bytes_freed", "bytes_still_over", "expected_good_lost"]
+    document = {
+        "photos": [entry.as_json() for entry in chosen.entries],
+        **about(jury),
+        **{name: getattr(chosen, name) for name in totals},
+    }
+    print_list(f"{title} {jury.folder.path.name}", document, form, jury.folder.read)
+
+
+def print_list(
+    title: str, document: dict[str, Any], form: ListFormat, read: Callable[[str], bytes]
+) -> None:
+    """The document is a list as JSON, from a folder or from the service."""
+    photos, remarks = document["photos"], _remarks(document)
     if form.html:
         from photojury import sheets
 
-        sheets.write_page(sheets.contact_sheet(title, remarks, entries, read), form.html)
+        sheets.write_page(sheets.contact_sheet(title, remarks, photos, read), form.html)
     if form.json:
-        output.print_json({"photos": [e.as_json() for e in entries]} | context | _totals(chosen))
+        output.print_json(document)
     elif form.csv:
-        documents = (entry.as_json() for entry in entries)
-        output.print_csv(_ENTRY_FIELDS, ([d[name] for name in _ENTRY_FIELDS] for d in documents))
-    elif entries:
-        _print_entries(entries, with_sizes=isinstance(chosen, EliminationList))
+        output.print_csv(_LIST_FIELDS, ([photo[name] for name in _LIST_FIELDS] for photo in photos))
+    elif photos:
+        sized = "bytes_freed" in document
+        output.print_table(
+            ["#", "Score", *["Size"] * sized, "Photo", "Why"],
+            (
+                [place, p["score"], *[format_size(p["bytes"])] * sized, p["id"], p["reason"]]
+                for place, p in enumerate(photos, start=1)
+            ),
+        )
     for remark in remarks:
         (output.note if form.json or form.csv else output.say)(remark)
     if form.html:
         output.note(f"The contact sheet is {form.html}.")
 
 
-def _print_entries(entries: Sequence[Entry], *, with_sizes: bool) -> None:
-    output.print_table(
-        ["#", "Score", *["Size"] * with_sizes, "Photo", "Why"],
-        (
-            [place, e.verdict.score, *[format_size(e.bytes)] * with_sizes, e.id, e.reason]
-            for place, e in enumerate(entries, start=1)
-        ),
-    )
-
-
-def _totals(chosen: Selection | EliminationList) -> dict[str, Any]:
-    names = ["wanted", "shortfall", "left_out"]
-    if isinstance(chosen, EliminationList):
-        names += ["bytes_over", "bytes_freed", "bytes_still_over", "expected_good_lost"]
-    return {name: getattr(chosen, name) for name in names}
-
-
-def _remarks(chosen: Selection | EliminationList) -> list[str]:
+def _remarks(document: dict[str, Any]) -> list[str]:
     remarks = []
-    if isinstance(chosen, EliminationList) and chosen.entries:
+    if document.get("bytes_freed"):
         remarks.append(
-            f"Deleting {counted(len(chosen.entries), 'photo')} would free "
-            f"{format_size(chosen.bytes_freed)}, and is expected to lose "
-            f"{chosen.expected_good_lost:.2f} good ones. PhotoJury itself deletes nothing."
+            f"Deleting {counted(len(document['photos']), 'photo')} would free "
+            f"{format_size(document['bytes_freed'])}, and is expected to lose "
+            f"{document['expected_good_lost']:.2f} good ones. PhotoJury itself deletes nothing."
         )
-    if chosen.shortfall:
-        remarks.append(chosen.shortfall)
-    elif chosen.left_out:
-        counts = (f"{count:,} {RULES[rule]}" for rule, count in chosen.left_out.items())
+    if document["shortfall"]:
+        remarks.append(document["shortfall"])
+    elif document["left_out"]:
+        counts = (f"{count:,} {RULES[rule]}" for rule, count in document["left_out"].items())
         remarks.append(f"Left out: {', '.join(counts)}.")
     return remarks
