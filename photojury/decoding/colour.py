@@ -31,7 +31,7 @@ def srgb(image: Image.Image, profile: object) -> Image.Image:
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
-    """Deep grey, which `convert` would clip to white. Like Pillow with colour, keep the top bits."""
+    """Deep grey, which `convert` would clip to white. Keep the top bits, as with colour."""
     values = np.asarray(image)
     if image.mode == "F":
         brightest = np.nanmax(values)

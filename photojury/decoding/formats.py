@@ -93,7 +93,8 @@ _FORMATS = (
 )
 _RAW_SIGNATURE = (
     rb"II\*\0.{4}CR\x02|.{4}ftypcrx |II.{4}HEAPCCDR"  # Canon
-    rb"|FUJIFILMCCD-RAW|IIR[OS]|MMOR|IIU\0|\0MRM|FOVb"  # Fujifilm, Olympus, Panasonic, Minolta, Sigma
+    rb"|FUJIFILMCCD-RAW|IIR[OS]|MMOR"  # Fujifilm, Olympus
+    rb"|IIU\0|\0MRM|FOVb"  # Panasonic, Minolta, Sigma
 )
 _OTHER_FILES = {
     rb".{4}ftypM4[ABP] ": unsupported("sound recording"),

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from skimage.color import rgb2luv
+from skimage.color.colorconv import rgb2luv
 
 from photojury.photos import Floats
 
@@ -35,7 +35,7 @@ def hsv_planes(channels: Sequence[Pixels]) -> Iterator[Pixels]:
 
 
 def _ratio(part: Pixels, whole: Pixels) -> Pixels:
-    return np.divide(part, whole + (whole == 0), dtype=np.float32)
+    return np.asarray(np.divide(part, whole + (whole == 0), dtype=np.float32))
 
 
 def mean(plane: Pixels) -> float:

@@ -61,7 +61,7 @@ class _Patches:
         area, polygon = self.areas[patch], cv2.contourArea(hull)
         if area < _CONVEX_FILL * polygon:  # most patches, and the count can only be larger
             return False
-        corners = hull.reshape(-1, 2).tolist()
+        corners = hull.reshape(-1, 2).astype(int).tolist()
         sides = pairwise([*corners, corners[0]])
         on_boundary = sum(math.gcd(x1 - x0, y1 - y0) for (x0, y0), (x1, y1) in sides)
         return bool(area >= _CONVEX_FILL * (polygon + on_boundary / 2 + 1))

@@ -64,7 +64,7 @@ class _Colours:
     def _distances(self, centres: Floats) -> Floats:
         """|x - c|^2 - |x|^2 = |c|^2 - 2 c.x, with a row for each centre."""
         squares = (centres * centres).sum(axis=1, keepdims=True)
-        return np.concatenate([-2 * centres, squares], axis=1) @ self._lifted
+        return np.asarray(np.concatenate([-2 * centres, squares], axis=1) @ self._lifted)
 
 
 def segment(image: Image.Image) -> Segments:

@@ -30,7 +30,7 @@ def triangle(matrix: Vectors, targets: Floats, weights: Floats, rows: Rows) -> F
     for chunk in in_chunks(rows):
         block = np.column_stack([np.ones(len(chunk)), matrix[chunk], targets[chunk]])
         weighted = np.sqrt(weights[chunk])[:, None] * block
-        reduced = [np.linalg.qr(np.vstack([*reduced, weighted]), mode="r")]
+        reduced = [np.asarray(np.linalg.qr(np.vstack([*reduced, weighted]), mode="r"))]
     return reduced[0]
 
 
