@@ -34,6 +34,7 @@ DATABASES = {
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 DEBUG = True
+TIME_ZONE = "UTC"
 SECRET_KEY = os.environ.get("SITE_SECRET_KEY") or get_random_secret_key()
 ROOT_URLCONF = "config.urls"
 STATIC_URL = "static/"
