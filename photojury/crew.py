@@ -57,7 +57,7 @@ class Crew:
         return results
 
     def analyse(self, data: bytes) -> tuple[str, Outcome]:
-        """A file's digest and its outcome, which comes from the cache if it can."""
+        """A file's digest and its outcome. The digest is empty if another try might do better."""
         content = content_digest(data)
         [outcome] = self._cache.outcomes([content])
         if outcome:
@@ -66,7 +66,7 @@ class Crew:
         try:
             outcome = process(data)
         except ProcessLost as error:
-            return content, str(error)
+            return "", str(error)
         except UnreadablePhoto as error:
             outcome = str(error)
         finally:

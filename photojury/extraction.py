@@ -24,7 +24,7 @@ _SECOND_NS = 10**9
 class Extracted:
     file: Found
     content: str
-    """The file's digest, if it was analysed."""
+    """The file's digest, or empty if another try might do better."""
     outcome: Outcome
 
 
@@ -68,7 +68,7 @@ def _settled(crew: Crew, cache: FeatureCache, file: Found) -> Extracted:
 
 
 def _read(crew: Crew, cache: FeatureCache, file: Found) -> Extracted:
-    stamp_is_final = _stamp_is_final(file)
+    stamp_is_final = file.stamp_is_final()
     with file.path.open("rb") as opened:
         if cause := _refusal(opened.read(_HEAD_BYTES), file.bytes):
             content = content_digest(cause.encode())  # stands for all files with this cause
@@ -77,7 +77,7 @@ def _read(crew: Crew, cache: FeatureCache, file: Found) -> Extracted:
         else:
             opened.seek(0)
             content, outcome = crew.analyse(opened.read())
-    if stamp_is_final:
+    if content and stamp_is_final:
         cache.keep_content(file, content)
     return Extracted(file, content, outcome)
 
@@ -91,9 +91,3 @@ def _refusal(head: bytes, size: int) -> str | None:
     if size > formats.MAX_FILE_BYTES:
         return f"the file is over the limit of {format_size(formats.MAX_FILE_BYTES)}"
     return None
-
-
-def _stamp_is_final(file: Found) -> bool:
-    """A second write within one tick of the file system's clock would leave the same stamp."""
-    tick_ns = 2 * _SECOND_NS if file.changed_ns % _SECOND_NS == 0 else _SECOND_NS // 50
-    return abs(time.time_ns() - file.changed_ns) > tick_ns

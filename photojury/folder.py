@@ -1,9 +1,9 @@
 """A folder of photos, analysed and joined with its ratings."""
 
 import difflib
-import hashlib
+import os
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +12,6 @@ import numpy as np
 from photojury.crew import Progress
 from photojury.errors import BadInput
 from photojury.extraction import extract
-from photojury.feature_cache import FeatureCache
 from photojury.features.engines import Analysis, fingerprint
 from photojury.features.traits import Traits
 from photojury.learning import fitting, model_file
@@ -22,6 +21,7 @@ from photojury.photos import Photos, Votes
 from photojury.ratings import Ratings, read_ratings
 from photojury.ratings.names import resolve
 from photojury.scanning import Found, scan
+from photojury.shelf import Shelf, digest, stamp_of
 from photojury.units import Scale
 
 
@@ -47,6 +47,8 @@ class Folder:
     """The cause, by id. These photos get no score, and are on no list."""
     ratings: Ratings | None
     scale: Scale | None
+    settled: bool
+    """False if another try might read more: a file was closed, growing, or crashed its decoder."""
 
     def __repr__(self) -> str:
         return f"<Folder {self.path}: {len(self.files)} read, {len(self.unreadable)} unreadable>"
@@ -55,12 +57,13 @@ class Folder:
         """Learn from the rated photos. Raises CannotFit."""
         self.require_photos()
         learning = learning or Learning()
+        key = f"model:{self.photos.fingerprint}:".encode() + os.fsencode(self.path)
         inputs = self._digest(learning)
-        with FeatureCache(self.photos.engine) as cache:
-            if saved := cache.model(self.path, inputs):
+        with closing(Shelf()) as shelf:
+            if saved := shelf.recall(key, inputs):
                 return model_file.from_bytes(saved)
             model = fitting.fit(self.photos, self.scale, learning)
-            cache.keep_model(self.path, inputs, model_file.to_bytes(model))
+            shelf.remember(key, inputs, model_file.to_bytes(model))
         return model
 
     def features(self, model: Model | None = None) -> dict[str, dict[str, float]]:
@@ -111,19 +114,13 @@ class Folder:
     def _digest(self, learning: Learning) -> bytes:
         """Names all that a fit depends on, down to the code that makes it."""
         votes = self.photos.votes
-        code = sorted(Path(fitting.__file__).parent.rglob("*.*"))
-        digest = hashlib.sha256(repr((self.photos.engine, self.scale, learning)).encode())
-        for part in (
-            *(file.read_bytes() for file in code if "__pycache__" not in file.parts),
+        arrays = votes.row, votes.rater, votes.rating, votes.tally_mean, votes.tally_count
+        return digest(
+            stamp_of(Path(__file__).parent),
+            repr((self.photos.engine, self.scale, learning)).encode(),
             "".join(file.content for file in self.files.values()).encode(),
-            *(
-                array.tobytes()
-                for array in (self.photos.keys, votes.row, votes.rater, votes.rating)
-            ),
-            *(array.tobytes() for array in (votes.tally_mean, votes.tally_count)),
-        ):
-            digest.update(part)
-        return digest.digest()
+            *(array.tobytes() for array in (self.photos.keys, *arrays)),
+        )
 
 
 def open_folder(
@@ -148,7 +145,8 @@ def open_folder(
     matched = None if ratings is None else _matched(ratings, scale, found)
 
     files, unreadable, vectors = {}, {}, []
-    for result in extract(found, engine, processes=processes, progress=progress):
+    results = extract(found, engine, processes=processes, progress=progress)
+    for result in results:
         file, outcome = result.file, result.outcome
         if isinstance(outcome, Analysis):
             files[file.id] = File(file.path, file.bytes, result.content, outcome.traits)
@@ -158,9 +156,8 @@ def open_folder(
     ids = list(files)
     votes = Votes.of(ids, matched.single, matched.tallies) if matched else Votes.of(ids)
     photos = Photos(engine, fingerprint(engine), ids, np.array(vectors), votes)
-    return Folder(
-        path.resolve(), photos, files, unreadable, matched, matched.scale if matched else scale
-    )
+    scale, settled = matched.scale if matched else scale, all(result.content for result in results)
+    return Folder(path.resolve(), photos, files, unreadable, matched, scale, settled)
 
 
 def _matched(ratings: Path | str | Ratings, scale: Scale | None, found: list[Found]) -> Ratings:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -37,6 +38,11 @@ class Found:
     modified_ns: int
     changed_ns: int = 0
     """Unlike `modified_ns`, this moves even when an editor keeps the file's date."""
+
+    def stamp_is_final(self) -> bool:
+        """A second write within one tick of the file system's clock would leave the same times."""
+        tick_ns = 2 * 10**9 if self.changed_ns % 10**9 == 0 else 20 * 10**6
+        return abs(time.time_ns() - self.changed_ns) > tick_ns
 
     def again(self) -> "Found":
         """This file as it is now. Raises OSError."""

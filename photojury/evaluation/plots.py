@@ -143,7 +143,9 @@ def _line(
 ) -> None:
     """Means, in a band of one standard error."""
     x, figures = zip(*sorted(points, key=lambda point: point[0]), strict=True)
-    axes.plot(x, [f.mean for f in figures], style, color=colour, label=label, markersize=3.5)
+    layer = 3 if label == results.GATED else 2
+    means = [figure.mean for figure in figures]
+    axes.plot(x, means, style, color=colour, label=label, markersize=3.5, zorder=layer)
     lower, upper = ([f.mean + sign * (f.standard_error or 0) for f in figures] for sign in (-1, 1))
     axes.fill_between(x, lower, upper, color=colour, alpha=0.08, linewidth=0)
 

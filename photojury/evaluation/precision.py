@@ -46,13 +46,17 @@ class Lists:
     def unranked(
         self, engine: EngineName | None, method: str, gates: dict[Level, Gate]
     ) -> Iterator[Observation]:
-        """What a random draw from the photos that pass gives on average, whatever its size."""
+        """What a random draw from the photos that pass gives on average, whatever its size.
+
+        Where too few pass to fill the shortest list, there is no figure: it would be mere luck.
+        """
         for high, gate in gates.items():
             picked, culled = map(np.flatnonzero, gate)
-            for size in self.picks if len(picked) else ():
+            is_main = high == self.levels.highs[0]
+            for size in self.picks if len(picked) >= self.picks[0] else ():
                 case = Case(engine, method, "selected", size, high)
                 yield self._selection(case, high, picked, len(picked))
-            for size in self.culls if len(culled) and high == self.levels.highs[0] else ():
+            for size in self.culls if len(culled) >= self.culls[0] and is_main else ():
                 case = Case(engine, method, "eliminated", size, high)
                 yield from self._elimination(case, high, culled, len(culled))
 

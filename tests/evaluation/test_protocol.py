@@ -41,7 +41,7 @@ def test_shares_are_of_the_places_asked_for():
         "elimination_precision": 1 / 2,
         "elimination_error": 1 / 2,
     }
-    found = lists.unranked("paper", "m", {high: gate})
+    found = replace(lists, picks=[2]).unranked("paper", "m", {high: gate})
     assert {case.measure: value for case, value in found}["selection_precision"] == 2 / 3
 
 

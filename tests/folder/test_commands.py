@@ -1,13 +1,16 @@
 import csv
 import io
 import json
+import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from typer.testing import CliRunner
 
 from photojury.errors import PhotoJuryError
+from photojury_app.cli import folder_reading
 from photojury_app.cli.main import app
 from tests.support.backbone import tiny_backbone
 from tests.support.community import Community, event
@@ -68,6 +71,33 @@ def test_the_table_the_csv_and_the_json_agree(rated):
 def test_a_short_list_says_how_short_and_why(rated):
     assert len(document("pick", *rated, "--top", 3)["photos"]) == 3
     assert "of the 45 photos wanted. Left out:" in run("pick", *rated, "--top", 45).stdout
+
+
+def test_a_list_is_repeated_from_the_cache_until_anything_changes(site, tmp_path, monkeypatch):
+    shutil.copytree(site, tmp_path, dirs_exist_ok=True)
+    fresh, convene = [], folder_reading.convene
+    monkeypatch.setattr(folder_reading, "convene", lambda *how: fresh.append(1) or convene(*how))
+
+    def pick(*more):
+        time.sleep(0.03)  # nothing is kept about a file that is newer than a tick of the clock
+        files = tmp_path / "photos", "--ratings", tmp_path / "votes.csv"
+        return run("pick", *files, "--engine", "paper", "--json", *more)
+
+    first, second = pick(), pick()
+    assert (second.stdout, len(fresh)) == (first.stdout, 1)
+    assert "line 163" in second.stderr
+    assert first.stderr.endswith(second.stderr)
+
+    best, next_best, *_ = ids(json.loads(first.stdout))
+    (tmp_path / "photos" / best).unlink()
+    assert best not in ids(json.loads(pick().stdout))
+    with (tmp_path / "votes.csv").open("a") as votes:
+        votes.write(f"\n{next_best},joe,7")
+    pick()
+    monkeypatch.setenv("PHOTOJURY_LEARNING__THETA", "9")
+    pick()
+    assert len(json.loads(pick("--top", 1).stdout)["photos"]) == 1
+    assert len(fresh) == 5
 
 
 def test_a_plain_pick_is_the_papers(rated):

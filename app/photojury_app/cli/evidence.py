@@ -16,7 +16,7 @@ from photojury.features.engines import Analysis
 from photojury.options import Engine
 from photojury.photos import Photos
 from photojury.units import Scale, counted
-from photojury_app.cli import folder_reading, listing, output
+from photojury_app.cli import documents, folder_reading, output
 from photojury_app.cli.folder_options import Reading
 from photojury_workers.settings import Settings
 
@@ -41,7 +41,7 @@ def from_folder(path: Path, reading: Reading, settings: Settings) -> Evidence:
     if "engine" not in settings.model_fields_set:
         paper = folder_reading.read_folder(path, reading, Engine("paper"), folder.scale, quiet=True)
         engines.append(paper.photos)
-    context = listing.about_folder(folder)
+    context = documents.about_folder(folder)
     return Evidence(engines, folder.scale, folder.groups(), folder.read, context)
 
 

@@ -7,7 +7,8 @@ import typer
 from photojury.errors import BadInput, CannotFit
 from photojury.lists.rules import Feed
 from photojury.units import parse_size
-from photojury_app.cli import output
+from photojury_app.cli import listing, output
+from photojury_app.cli.folder_lists import Inquiry
 from photojury_app.cli.folder_options import (
     FolderPath,
     Format,
@@ -30,10 +31,10 @@ _FEATURES_IN_A_TABLE = 8
 @grouped
 def score(path: FolderPath, reading: Reading, gate: Gate, judging: Judging, form: Format) -> None:
     """List every photo with its score, best first."""
-    from photojury_app.cli import folder_reading, listing
+    from photojury_app.cli import documents, folder_reading
 
     jury, _ = folder_reading.convene(path, reading, gate, judging)
-    listing.print_scores(jury, form)
+    listing.print_scores(jury.score(), documents.about(jury), form)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -51,11 +52,10 @@ def pick(
     form: ListFormat,
 ) -> None:
     """List the best photos, varied and without near-duplicates."""
-    from photojury_app.cli import folder_reading, listing
-
     feed = Feed.plain(top) if plain else Feed.timeless(top)
-    jury, _ = folder_reading.convene(path, reading, gate, judging)
-    listing.print_folder_list("Picks from", jury, jury.pick(feed), form)
+    Inquiry(path, reading, gate, judging, form).print(
+        "Picks from", feed, lambda jury, _: jury.pick(feed)
+    )
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -75,21 +75,21 @@ def cull(
     form: ListFormat,
 ) -> None:
     """List surplus copies and the weakest photos. Nothing is deleted."""
-    from photojury_app.cli import folder_reading, listing
-
     if (top is None) == (free is None):
         raise BadInput("Give either --top, a number of photos, or --free, a size such as 2GB.")
     size = None if free is None else parse_size(free)
-    jury, settings = folder_reading.convene(path, reading, gate, judging)
-    culls = jury.cull(top, free=size, rules=settings.elimination)
-    listing.print_folder_list("Candidates for deletion in", jury, culls, form)
+    Inquiry(path, reading, gate, judging, form).print(
+        "Candidates for deletion in",
+        (top, size),
+        lambda jury, settings: jury.cull(top, free=size, rules=settings.elimination),
+    )
 
 
 @commands.command(rich_help_panel=PANEL)
 @grouped
 def features(path: FolderPath, reading: Reading, form: Format) -> None:
     """List the engine's values for each photo. With paper, f8 and f9 need --ratings."""
-    from photojury_app.cli import folder_reading, listing
+    from photojury_app.cli import documents, folder_reading
 
     settings = load(reading, Gate())
     folder = folder_reading.read_folder(path, reading, settings.engine_spec, settings.scale)
@@ -103,7 +103,7 @@ def features(path: FolderPath, reading: Reading, form: Format) -> None:
     names = list(next(iter(values.values())))
     if form.json:
         photos = [{"id": photo, "features": own} for photo, own in values.items()]
-        context = listing.about_folder(folder) | {"engine": settings.engine}
+        context = documents.about_folder(folder) | {"engine": settings.engine}
         output.print_json({"photos": photos} | context)
     elif form.csv:
         output.print_csv(["id", *names], ([photo, *own.values()] for photo, own in values.items()))

@@ -151,7 +151,7 @@ def require_free(option: str, path: Path | None, own_start: bytes) -> None:
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Shows Typer the fields of each dataclass parameter as options of the command itself."""
     groups: dict[str, Any] = {}
-    parameters = []
+    parameters: list[inspect.Parameter] = []
     for parameter in inspect.signature(command).parameters.values():
         if is_dataclass(parameter.annotation):
             groups[parameter.name] = parameter.annotation

@@ -33,7 +33,8 @@ def read_folder(
             progress=show,
         )
     if not quiet:
-        _describe(folder, scale_was_given=scale is not None)
+        for line in describe_folder(folder, scale_was_given=scale is not None):
+            output.note(line)
     folder.require_photos()
     return folder
 
@@ -94,19 +95,17 @@ def _refuse_other_engines(gate: Gate, engine: Engine) -> None:
         )
 
 
-def _describe(folder: Folder, *, scale_was_given: bool) -> None:
-    output.notes(
-        [f"Cannot read {photo}: {cause}." for photo, cause in folder.unreadable.items()],
-        _MOST_UNREADABLE_SHOWN,
-    )
+def describe_folder(folder: Folder, *, scale_was_given: bool) -> list[str]:
+    unreadable = [f"Cannot read {photo}: {cause}." for photo, cause in folder.unreadable.items()]
+    lines = output.abridged(unreadable, _MOST_UNREADABLE_SHOWN)
     words = f"Read {counted(len(folder.files), 'photo')}"
-    if folder.unreadable:
-        words += f"; {len(folder.unreadable):,} could not be read"
+    if unreadable:
+        words += f"; {len(unreadable):,} could not be read"
     if folder.ratings:
-        output.notes(folder.ratings.problems)
+        lines += output.abridged(folder.ratings.problems)
         counts = folder.photos.votes.counts
         words += (
             f". {counted(round(counts.sum()), 'vote')} on {int((counts > 0).sum()):,} of them, "
             f"on the scale {folder.scale}{'' if scale_was_given else ' (the range of the file)'}"
         )
-    output.note(f"{words}.")
+    return [*lines, f"{words}."]

@@ -10,6 +10,7 @@ from photojury.errors import BadInput
 from photojury.units import parse_size
 from photojury_app.cli import output
 from photojury_app.cli.folder import PANEL
+from photojury_app.cli.folder_lists import Inquiry
 from photojury_app.cli.folder_options import (
     NEEDS_NO_PATH,
     NEEDS_PATH,
@@ -56,14 +57,14 @@ def explain(
     if len(folders) > 1:
         raise BadInput("Name one folder and one photo. Put quotes around a name with spaces.")
     if folders:
-        from photojury_app.cli import folder_reading, listing
+        from photojury_app.cli import documents, folder_reading
 
         refuse(NEEDS_NO_PATH, store)
         size = None if free is None else parse_size(free)
         jury, settings = folder_reading.convene(Path(folders[0]), reading, gate, judging)
         found = jury.explain(photo, top or _LIST_SIZE, free=size, rules=settings.elimination)
         document: dict[str, Any] = asdict(found)
-        document = {"id": found.id} | document.pop("verdict") | document | listing.about(jury)
+        document = {"id": found.id} | document.pop("verdict") | document | documents.about(jury)
         standings = {"Picks": document["pick"], "Culls": document["cull"]}
         heading = f"{found.id}: number {found.rank:,} of {len(jury.folder.files):,} by score."
     else:
@@ -112,20 +113,18 @@ def covers(
     form: ListFormat,
 ) -> None:
     """List the best, varied photos to stand for a folder, an album or an owner."""
-    from photojury_app.cli import folder_reading, listing
-
     if path:
         refuse(NEEDS_NO_PATH, store, owner=owner, album=album)
-        jury, _ = folder_reading.convene(path, reading, gate, judging)
-        listing.print_folder_list("Covers for", jury, jury.covers(top), form)
+        Inquiry(path, reading, gate, judging, form).print(
+            "Covers for", top, lambda jury, _: jury.covers(top)
+        )
     else:
         from photojury_app.cli import store_reading
         from photojury_workers.queries import selections
 
         service = store_reading.open_store(reading, gate, judging, store)
         chosen = selections.covers(service, owner=owner, album=album, count=top)
-        title = f"Covers for {album or owner}"
-        listing.print_list(title, chosen.model_dump(), form, store_reading.pictures(service))
+        store_reading.print_list(f"Covers for {album or owner}", service, chosen, form)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -144,19 +143,18 @@ def votes_wanted(
     form: ListFormat,
 ) -> None:
     """List the photos on which one more vote helps most."""
-    from photojury_app.cli import folder_reading, listing
-
     if path:
         refuse(NEEDS_NO_PATH, store)
-        jury, _ = folder_reading.convene(path, reading, gate, judging)
-        listing.print_folder_list("Votes wanted in", jury, jury.votes_wanted(top, rater), form)
+        Inquiry(path, reading, gate, judging, form).print(
+            "Votes wanted in", (top, rater), lambda jury, _: jury.votes_wanted(top, rater)
+        )
     else:
         from photojury_app.cli import store_reading
         from photojury_workers.queries import selections
 
         service = store_reading.open_store(reading, gate, judging, store)
-        chosen = selections.votes_wanted(service, top, rater).model_dump()
-        listing.print_list("Votes wanted", chosen, form, store_reading.pictures(service))
+        chosen = selections.votes_wanted(service, top, rater)
+        store_reading.print_list("Votes wanted", service, chosen, form)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -177,7 +175,7 @@ def rank(
     form: Format,
 ) -> None:
     """Re-rank search results by a mix of their order and their quality."""
-    from photojury_app.cli import folder_reading, listing
+    from photojury_app.cli import documents, folder_reading
 
     refuse("does not apply, as the photos are named.", unrated=judging.unrated)
     jury, _ = folder_reading.convene(path, reading, gate, judging)
@@ -186,7 +184,7 @@ def rank(
     rows = [[r.id, r.relevance, r.quality] for r in jury.rank(results, weight=weight, rater=rater)]
     if form.json:
         ranked = [dict(zip(header, row, strict=True)) for row in rows]
-        output.print_json({"photos": ranked} | listing.about(jury))
+        output.print_json({"photos": ranked} | documents.about(jury))
     elif form.csv:
         output.print_csv(header, rows)
     else:

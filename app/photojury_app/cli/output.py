@@ -34,10 +34,13 @@ def note(message: str) -> None:
 
 
 def notes(messages: Sequence[str], most: int = 10) -> None:
-    for message in messages[:most]:
+    for message in abridged(messages, most):
         note(message)
-    if len(messages) > most:
-        note(f"... and {len(messages) - most:,} more.")
+
+
+def abridged(messages: Sequence[str], most: int = 10) -> list[str]:
+    rest = len(messages) - most
+    return [*messages[:most], *[f"... and {rest:,} more."] * (rest > 0)]
 
 
 def print_json(document: object) -> None:

@@ -2,8 +2,18 @@
 
 from collections.abc import Callable
 
-from photojury_app.cli import output
-from photojury_app.cli.folder_options import NEEDS_PATH, Gate, Judging, Reading, Store, load, refuse
+from photojury_app.cli import documents, listing, output
+from photojury_app.cli.folder_options import (
+    NEEDS_PATH,
+    Gate,
+    Judging,
+    ListFormat,
+    Reading,
+    Store,
+    load,
+    refuse,
+)
+from photojury_producer.answers import Selection
 from photojury_workers.queries import rated
 from photojury_workers.service import Service
 from photojury_workers.sources import SourceError
@@ -13,6 +23,11 @@ def open_store(reading: Reading, gate: Gate, judging: Judging, store: Store) -> 
     """Its live model answers, so the options for making one do not apply."""
     refuse(NEEDS_PATH, gate, judging, **vars(reading) | {"config": None})
     return Service.open(load(reading, gate, store))
+
+
+def print_list(title: str, service: Service, chosen: Selection, form: ListFormat) -> None:
+    document = chosen.model_dump()
+    listing.print_list(title, document, documents.remarks_on(document), form, pictures(service))
 
 
 def pictures(service: Service) -> Callable[[str], bytes]:

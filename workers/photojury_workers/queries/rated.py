@@ -29,7 +29,7 @@ class Sample:
 def sample(service: Service, most: int) -> Sample:
     """Chosen by hash. An owner's album is a group, unless it is too large to hold out whole."""
     rated = (photos.c.state == "ready") & (photos.c.single_votes + photos.c.tally_count > 0)
-    query = sa.select(photos.c["key", "id", "owner", "album", "content"]).where(rated)
+    query = sa.select(*photos.c["key", "id", "owner", "album", "content"]).where(rated)
     with service.database.reading() as connection:
         site = Site.read(connection)
         rows = connection.execute(query.order_by(photos.c.hash).limit(most)).all()
