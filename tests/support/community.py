@@ -83,6 +83,9 @@ class Community:
             )
         return self.settle()
 
+    def run(self, job):
+        return registry.run(self.service, job)
+
     def settle(self):
         """Run whatever is due until nothing is. Gives each job's last outcome."""
         outcomes = {}
@@ -93,6 +96,6 @@ class Community:
             if not (due or extracted):
                 return outcomes
             for name in due:
-                outcomes[name] = registry.run(self.service, name) or outcomes.get(name)
+                outcomes[name] = self.run(name) or outcomes.get(name)
                 assert not (outcomes[name] or "").startswith("It failed"), name
         raise AssertionError(f"{due} never came to rest.")

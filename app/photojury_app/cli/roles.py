@@ -41,7 +41,7 @@ def worker(
     concurrency: Annotated[int | None, option("Processes. Else one a core.", "N")] = None,
 ) -> None:
     """Run Celery tasks."""
-    from photojury.extraction import _cores as usable_cores
+    from photojury.crew import usable_cores
     from photojury_workers.broker import QUEUES
     from photojury_workers.settings import suggestion
 

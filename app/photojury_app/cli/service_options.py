@@ -36,7 +36,8 @@ class Place:
     def settings(self, **flags: object) -> "Settings":
         from photojury_workers.settings import load_settings
 
-        return load_settings(**asdict(self), **flags)
+        places = {"data": self.data, "database": self.database, "redis": self.redis}
+        return load_settings(self.config, **places, **flags)
 
     def service(self, **flags: object) -> "Service":
         from photojury_workers.service import Service

@@ -25,7 +25,7 @@ Analysers = Mapping[str, engines.Analyser | None]
 @dataclass(frozen=True)
 class Analysed:
     content: str
-    bytes: int
+    size: int
     stored: dict[str, tuple[bytes, bytes]]
     """The vector and the traits, by fingerprint."""
 
@@ -67,7 +67,7 @@ def analyse(service: Service, analysers: Analysers, data: bytes) -> Analysed:
     return Analysed(content, len(data), stored)
 
 
-_KNOWN = sa.select(analyses.c["fingerprint", "vector", "traits"]).where(
+_KNOWN = sa.select(*analyses.c["fingerprint", "vector", "traits"]).where(
     analyses.c.content == sa.bindparam("content")
 )
 

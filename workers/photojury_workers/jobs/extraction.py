@@ -151,7 +151,7 @@ def _succeed(changes: Changeset, claim: Claim, analysed: Analysed) -> None:
     photo = changes.photos[claim.photo]
     photo.state, photo.reason, photo.content = "ready", None, analysed.content
     if photo.stated_bytes is None and photo.preview_uri is None:
-        photo.bytes = analysed.bytes
+        photo.bytes = analysed.size
     log.info("Analysed.", extra={"photo": claim.id})
 
 

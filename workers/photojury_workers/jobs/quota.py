@@ -86,7 +86,7 @@ def _adopt_default_quota(run: Run) -> None:
         if site.default_quota == quota:
             return
         site.write(connection, default_quota=quota)
-        affected = [users.c.over.is_not(None)]
+        affected: list[sa.ColumnElement[bool]] = [users.c.over.is_not(None)]
         if quota is not None:
             affected.append(sa.func.coalesce(users.c.used, 0) + users.c.usage > quota)
         with changing(connection) as changes:

@@ -93,7 +93,8 @@ def remove(connection: sa.Connection, keys: Collection[int]) -> None:
 
 def oldest(connection: sa.Connection) -> float | None:
     """When the photo that has waited longest was queued."""
-    return connection.scalar(sa.select(sa.func.min(extractions.c.queued_at)))
+    queued_at: float | None = connection.scalar(sa.select(sa.func.min(extractions.c.queued_at)))
+    return queued_at
 
 
 def backfilling(connection: sa.Connection) -> bool:

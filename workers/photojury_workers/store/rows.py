@@ -1,6 +1,5 @@
 """Photos or users held in memory during a transaction, and written back where they differ."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
@@ -15,11 +14,14 @@ from photojury_workers.store.site import Site
 
 R = TypeVar("R", bound=Record)
 
+_SELECTS: dict[type[Record], sa.Select[*tuple[Any, ...]]] = {}
 
-@functools.cache
+
 def select(kind: type[Record], table: sa.Table) -> sa.Select[*tuple[Any, ...]]:
     """Its columns are in the order that the record's constructor takes."""
-    return sa.select(*(table.c[field.name] for field in fields(kind)))
+    if kind not in _SELECTS:
+        _SELECTS[kind] = sa.select(*(table.c[field.name] for field in fields(kind)))
+    return _SELECTS[kind]
 
 
 def by_key(

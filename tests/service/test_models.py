@@ -1,0 +1,193 @@
+import time
+
+import numpy as np
+import pytest
+import sqlalchemy as sa
+
+from photojury.errors import BadInput
+from photojury.options import Engine
+from photojury.photos import trust
+from photojury_workers import actions, engine_change
+from photojury_workers.errors import Conflict, NotFound
+from photojury_workers.jobs import extraction, retraining
+from photojury_workers.queries import photos, published
+from photojury_workers.queries.status import model_versions, status
+from photojury_workers.store import models, tables, vectors
+from photojury_workers.store.site import Site
+from tests.support.backbone import tiny_backbone
+from tests.support.community import event, picture
+
+
+@pytest.fixture(scope="module")
+def vision(tmp_path_factory):
+    return tiny_backbone(tmp_path_factory.mktemp("backbone"))
+
+
+def retrain(site, **how):
+    actions.request_job(site.service, "retrain", **how)
+    return site.settle()["retrain"]
+
+
+def live(site):
+    return status(site.service).model
+
+
+def vote(site, photo="p30", rater="new", rating=7):
+    site.send(event("photo.rated", photo=photo, rater=rater, rating=rating))
+
+
+def test_a_new_vote_changes_that_photos_weight_and_the_next_model(site):
+    def weight():
+        with site.service.database.reading() as connection:
+            stored = vectors.photos_where(connection, Site.read(connection).fingerprint)
+        return trust(stored.votes.counts)[stored.ids.index("p30")]
+
+    site.populate()
+    before = photos.explain(site.service, "p30")
+    assert weight() == 3 / 4
+    vote(site)
+    assert weight() == 4 / 5
+    retrain(site)
+    after = photos.explain(site.service, "p30")
+    assert (before.model, after.model, live(site).votes) == (1, 2, 181)
+    assert after.predicted > before.predicted
+
+
+def test_a_period_retrains_only_if_something_has_changed(site, monkeypatch):
+    site.populate()
+    vote(site, "p0", "r1", 1)  # As it was.
+    site.send(event("photo.updated", photo="p0", album="trips"))
+    now = time.time() + 900
+    monkeypatch.setattr(time, "time", lambda: now)
+    assert site.settle()["retrain"] == "Skipped: nothing has changed."
+    vote(site)
+    now += 900
+    site.settle()
+    assert live(site).version == 2
+    assert "Model 3" in retrain(site, full=True)
+
+
+def test_too_few_ratings_say_so_and_make_no_model(site):
+    assert "No new model" in site.populate(3)["retrain"]
+    assert live(site) is None
+    assert photos.explain(site.service, "p0").score is None
+
+
+def test_ratings_all_in_one_class_leave_the_last_good_model(site):
+    site.populate()
+    site.send(*(event("photo.tallied", photo=f"p{n}", mean=5, count=9) for n in range(60)))
+    assert "No new model" in retrain(site)
+    assert live(site).version == 1
+
+
+def test_a_clearly_worse_model_is_kept_but_does_not_go_live(site, monkeypatch):
+    site.populate()
+    worse = retraining.promotion.Comparison(True, "Clearly worse.")
+    monkeypatch.setattr(retraining.promotion, "compare", lambda *_: worse)
+    vote(site)
+    assert "is not live" in retrain(site)
+    assert [each.state for each in model_versions(site.service, 9)] == ["not promoted", "live"]
+
+
+def test_a_roll_back_holds_until_it_is_released(site):
+    site.populate()
+    with pytest.raises(NotFound, match="no earlier model"):
+        actions.roll_back(site.service)
+    vote(site)
+    retrain(site)
+    assert actions.roll_back(site.service) == 1
+    vote(site, "p31", rating=4)
+    assert "roll-back is held" in retrain(site)
+    assert (live(site).version, live(site).held) == (1, True)
+    assert published.front_page(site.service).model == 1
+
+    actions.release(site.service)
+    site.settle()
+    assert (live(site).version, live(site).held) == (4, False)
+    with pytest.raises(Conflict):
+        actions.release(site.service)
+
+
+def test_the_old_model_serves_old_and_new_photos_until_the_next_engine_is_ready(site, vision):
+    site.populate()
+    assert engine_change.begin(site.service.database, vision) == 60
+    site.send(site.uploaded("new", picture(77, 0.9)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(extraction, "_TASK_SECONDS", 1e-3)
+        extraction.extract(site.service)
+    site.run("retrain")
+    assert status(site.service).engine_change.photos_left == 60
+    assert (live(site).engine, status(site.service).photos.ready) == ("paper", 61)
+    assert photos.explain(site.service, "new").score > 4
+
+    site.settle()
+    assert (live(site).engine, live(site).photos) == ("vision", 60)
+    assert status(site.service).engine_change is None
+    assert published.front_page(site.service).model == live(site).version
+    assert photos.explain(site.service, "new").model == live(site).version
+    with pytest.raises(Conflict, match="earlier engine"):
+        actions.roll_back(site.service, 1)
+
+
+def test_a_photo_that_cannot_be_read_again_fails_only_once_the_engine_has_changed(site, vision):
+    site.populate()
+    min(site.photos.iterdir()).write_text("overwritten")
+    engine_change.begin(site.service.database, vision)
+    extraction.extract(site.service)
+    assert status(site.service).photos.failed == 0
+    site.settle()
+    assert (status(site.service).photos.failed, live(site).photos) == (1, 59)
+
+
+def test_a_worker_with_other_weights_stores_nothing_and_blames_no_photo(site, tmp_path):
+    engine = tiny_backbone(tmp_path / "weights", seed=1)
+    engine_change.begin(site.service.database, engine)
+    tiny_backbone(tmp_path / "weights", seed=2)
+    site.send(site.uploaded("a", picture(1)))
+    with pytest.raises(Exception, match="reextract"):
+        extraction.extract(site.service)
+    assert status(site.service).photos.pending == 1
+
+
+def test_a_large_site_updates_its_model_in_place_of_a_full_fit(site, vision, monkeypatch):
+    def newest():
+        with site.service.database.reading() as connection:
+            return models.live_record(connection)
+
+    monkeypatch.setattr(retraining, "ALWAYS_REFIT_BELOW", 10)
+    engine_change.begin(site.service.database, vision)
+    site.populate(120)
+    vote(site)
+    retrain(site)
+    assert newest().refitted_changes < newest().changes
+    updated = [photos.explain(site.service, f"p{n}").predicted for n in range(0, 120, 7)]
+    assert newest().votes == 361
+
+    site.send(event("user.updated", user="nobody", ignore_votes=True))
+    retrain(site)
+    assert newest().refitted_changes == newest().changes
+    refitted = [photos.explain(site.service, f"p{n}").predicted for n in range(0, 120, 7)]
+    np.testing.assert_allclose(updated, refitted, atol=0.1)
+
+
+def test_the_score_index_follows_the_model_and_the_votes(site, vision):
+    def indexed():
+        with site.service.database.reading() as connection:
+            query = sa.select(tables.photos.c.score).where(tables.photos.c.id == "p30")
+            return connection.scalar(query)
+
+    engine_change.begin(site.service.database, vision)
+    site.populate()
+    before = indexed()
+    vote(site)
+    site.settle()
+    assert before < indexed() == pytest.approx(photos.explain(site.service, "p30").score, abs=1e-4)
+
+
+def test_the_scale_may_widen_but_not_orphan_stored_votes(site):
+    site.populate(12)
+    with pytest.raises(BadInput, match="on the scale 1-7, which 1-5 does not cover"):
+        site.restart(scale="1-5")
+    site.restart(scale="0-10")
+    assert status(site.service).scale == "0-10"
+    assert engine_change.begin(site.service.database, Engine("paper")) is None
