@@ -108,7 +108,11 @@ def _refit(connection: sa.Connection, site: Site, learning: Learning, live: Vers
     everything = vectors.photos_where(connection, fingerprint)
     if not everything:
         raise CannotFit("No photo has been analysed yet.")
-    previous = live.model if live and live.record.fingerprint == fingerprint else None
+    # A demanded refit owes nothing to history, not even the paper's frozen anchors.
+    carries_on = live and live.record.refitted_changes >= site.refit_since
+    previous = (
+        live.model if live and carries_on and live.record.fingerprint == fingerprint else None
+    )
     model = fitting.fit(everything, site.rating_scale, learning, previous)
     return _Fit(model, everything, full=True)
 

@@ -91,7 +91,8 @@ _partial_index(
     photos.c.key,
     where=photos.c.album.is_not(None),
 )
-_partial_index("pinned_photos", photos.c.key, where=photos.c.pinned == sa.true())
+for _flag in photos.c["pinned", "blocked", "protected"]:
+    _partial_index(f"{_flag.name}_photos", photos.c.score, photos.c.key, where=_flag == sa.true())
 
 # One vote per rater. A withdrawn one stays as a null rating, so that it outranks an older event.
 votes = sa.Table(

@@ -141,6 +141,13 @@ def upgrade() -> None:
         sa.UniqueConstraint("hash"),
     )
     op.create_index(
+        "blocked_photos",
+        "photos",
+        ["score", "key"],
+        sqlite_where=sa.text("blocked = 1"),
+        postgresql_where=sa.text("blocked"),
+    )
+    op.create_index(
         "photos_by_album",
         "photos",
         ["album", "score", "key"],
@@ -155,9 +162,16 @@ def upgrade() -> None:
     op.create_index(
         "pinned_photos",
         "photos",
-        ["key"],
+        ["score", "key"],
         sqlite_where=sa.text("pinned = 1"),
         postgresql_where=sa.text("pinned"),
+    )
+    op.create_index(
+        "protected_photos",
+        "photos",
+        ["score", "key"],
+        sqlite_where=sa.text("protected = 1"),
+        postgresql_where=sa.text("protected"),
     )
     op.create_table(
         "seen_events",
