@@ -1,4 +1,4 @@
-"""Plain measurements of a photo, the same under both engines, for duplicates and reasons."""
+"""Plain measurements of a photo, taken under either engine, for duplicates and reasons."""
 
 import struct
 import zlib
@@ -12,12 +12,13 @@ from PIL import Image
 from photojury import decoding
 from photojury.photos import Floats
 
-RECIPE = "traits-1"
+RECIPE = "traits-2"
 LUMA_SIDE = 28
 CHROMA_SIDE = 8
 _WORKING_SIDE = 224
 _JPEG_BLOCK = 8
-_LAYOUT = struct.Struct(f"<IIBI6f{LUMA_SIDE**2}s{2 * CHROMA_SIDE**2}s")
+_GREYS = np.linspace(0, 1, 256)
+_LAYOUT = struct.Struct(f"<IIBII7f{LUMA_SIDE**2}s{2 * CHROMA_SIDE**2}s")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +30,14 @@ class Traits:
     """1 to 100; 0 for other formats."""
     moment: int
     """A checksum of when it was taken, which tells the frames of a burst apart; 0 if unknown."""
+    pixels: int
+    """A checksum of the analysed picture, whatever its container and metadata."""
     brightness: float
-    """The mean grey, from 0 to 1."""
+    contrast: float
+    """With `brightness`, the mean and the standard deviation of its grey, from 0 to 1."""
     crushed: float
     blown: float
-    """With `crushed`, the shares of the picture that are all but white, and all but black."""
+    """With `crushed`, the shares of the picture that are all but black, and all but white."""
     sharpness: float
     """How abrupt its strongest edges are at viewing size: under 0.2 if blurred, 0.5 if crisp."""
     resolved: float
@@ -59,20 +63,21 @@ def measure(picture: decoding.Picture) -> Traits:
     if shrink < 1:
         grey = grey.resize((round(image.width * shrink), round(image.height * shrink)))
     shares = np.array(grey.histogram()) / (grey.width * grey.height)
+    brightness = shares @ _GREYS
     colours = image.resize((CHROMA_SIDE,) * 2, Image.Resampling.BILINEAR, reducing_gap=8)
-    closeup = getattr(picture, "closeup", None)
-    taken_at = getattr(picture, "taken_at", None)
     traits = Traits(
         width=picture.width,
         height=picture.height,
-        jpeg_quality=getattr(picture, "jpeg_quality", None) or 0,
-        moment=zlib.crc32((taken_at or "").encode(errors="replace")),
-        brightness=shares @ np.linspace(0, 1, 256),
+        jpeg_quality=picture.jpeg_quality or 0,
+        moment=zlib.crc32((picture.taken_at or "").encode(errors="replace")),
+        pixels=zlib.crc32(image.tobytes()),
+        brightness=brightness,
+        contrast=np.sqrt(shares @ (_GREYS - brightness) ** 2),
         crushed=shares[:16].sum(),
         blown=shares[-6:].sum(),
         sharpness=_sharpness(np.asarray(grey, dtype=np.float32)),
-        resolved=_resolved(closeup),
-        blockiness=_blockiness(closeup),
+        resolved=_resolved(picture.closeup),
+        blockiness=_blockiness(picture.closeup),
         luma=grey.resize((LUMA_SIDE,) * 2, Image.Resampling.BILINEAR).tobytes(),
         chroma=np.asarray(colours.convert("YCbCr"))[..., 1:].tobytes(),
     )
@@ -103,7 +108,7 @@ def _resolved(closeup: NDArray[np.uint8] | None) -> float:
         return 0.0
     energy = moment = 0.0
     for lines in (closeup[::4], closeup.T[::4]):
-        gradients = np.diff(lines.astype(np.float32), prepend=0)[:, 1:]
+        gradients = np.diff(lines.astype(np.float32))
         power = np.square(np.abs(np.fft.rfft(gradients))).sum(axis=0)
         energy += power.sum()
         moment += power @ np.linspace(0, 2, len(power))

@@ -16,7 +16,7 @@ from photojury.lists.candidate import Candidate
 from photojury.photos import Floats, Keys, Rows
 
 _HASH_BITS_APART = 16
-_LEAST_AGREEMENT = 0.8
+_LEAST_AGREEMENT = 0.65
 _ASPECT_SLACK = 0.15
 _SORTS = 32
 _SORTED_NEIGHBOURS = 4

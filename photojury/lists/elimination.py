@@ -8,6 +8,7 @@ from photojury.learning.model import Summary
 from photojury.lists import copies, duplicates, least_loss
 from photojury.lists.candidate import Candidate
 from photojury.lists.reasons import describe, percent, rating
+from photojury.lists.reencoding import supersedes
 from photojury.lists.results import EliminationList, Entry, Exclusion, Ledger, how_short
 from photojury.lists.rules import Elimination, require_count
 from photojury.units import format_duration, format_size
@@ -121,7 +122,7 @@ def _best_frames(photos: Sequence[Candidate]) -> dict[str, Candidate]:
     for best, *others in groups.values():
         group = [best, *others]
         for photo in others:  # a small copy may outscore its original, but does not replace it
-            if photo.content != best.content and copies.supersedes(photo, best):
+            if photo.content != best.content and supersedes(photo, best):
                 best = photo
         best_of |= {photo.id: best for photo in group if photo is not best}
     return best_of

@@ -113,7 +113,7 @@ class Page:
                 words = f"Its owner already has {counted(self._cap, 'photo')} on the page."
                 self._passed_over[photo.id] = Exclusion("owner_cap", words)
             elif not self._is_duplicate(photo):
-                # A rank only falls as the page fills, so it is enough to bring the first up to date.
+                # Ranks only fall as the page fills, so only the first needs bringing up to date.
                 current = contender.rank(self._penalty(photo))
                 if queue and current > queue[0][0]:
                     heapq.heappush(queue, (current, contender))

@@ -32,12 +32,13 @@ def standing(verdict: Verdict, summary: Summary) -> str:
 
 def flaws(traits: Traits, *, of_preview: bool = False) -> list[str]:
     """Only what is plain to see. A preview's size and compression are not the photo's."""
-    blank = max(traits.luma) - min(traits.luma) < 8 and not traits.sharpness < 0
+    blank = traits.contrast < 0.01
     found = {
         "almost blank": blank,
         "blurred": traits.sharpness < 0.2 and not blank,
         "very dark": traits.brightness < 0.12,
-        "very bright, with blown highlights": traits.brightness > 0.75 and traits.blown > 0.3,
+        f"{traits.crushed:.0%} black": traits.crushed > 0.5 and traits.brightness >= 0.12,
+        f"very bright ({traits.blown:.0%} white)": traits.brightness > 0.7 and traits.blown > 0.3,
         "heavily compressed": 0 < traits.jpeg_quality <= 30 and not of_preview,
         f"only {traits.width}x{traits.height} pixels": (
             max(traits.width, traits.height) < _SMALL_SIDE and not of_preview
