@@ -98,11 +98,12 @@ class _File:
                 f"the row has {len(cells)} cells, but the header has {width}. "
                 "Put quotes around a name or a number that holds the separator."
             )
-        cells += [""] * (width - len(cells))
-        cell = {role: cells[place] for role, place in self.columns.items()}
+        cell = {role: cells[at] if at < len(cells) else "" for role, at in self.columns.items()}
         for role in ("photo", "rater"):
-            if cell.get(role) == "" or "\0" in cell.get(role, ""):
-                raise BadInput(f"the {role} is missing or garbled. Fill it in, or remove the row.")
+            if cell.get(role) == "":
+                raise BadInput(f"the {role} is missing. Fill it in, or remove the row.")
+            if "\0" in cell.get(role, ""):
+                raise BadInput(f"the {role} holds a NUL character. Save the file as UTF-8.")
         photo = sys.intern(cell["photo"])
         if cell.get("group"):
             self.groups[photo] = unicodedata.normalize("NFC", cell["group"])

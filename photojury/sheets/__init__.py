@@ -66,12 +66,16 @@ def contact_sheet(
 def thumbnail(photo: str, read: Reader, side: int) -> str | None:
     """None if the file has gone or changed for the worse since it was analysed."""
     try:
-        picture = decoding.decode(read(photo), long_side=side)
+        return data_uri("image/jpeg", small_jpeg(read(photo), side))
     except (OSError, PhotoJuryError):
         return None
+
+
+def small_jpeg(data: bytes, side: int) -> bytes:
+    """Upright, in sRGB and without metadata. Raises UnreadablePhoto."""
     jpeg = io.BytesIO()
-    picture.image.save(jpeg, "JPEG", quality=80)
-    return data_uri("image/jpeg", jpeg.getvalue())
+    decoding.decode(data, long_side=side).image.save(jpeg, "JPEG", quality=80)
+    return jpeg.getvalue()
 
 
 def data_uri(media_type: str, data: bytes) -> str:

@@ -94,7 +94,7 @@ def test_rows_without_raters_are_single_votes_and_that_is_said(read):
         ("c.jpg,bob,1e999", "rating '1e999' is beyond"),
         ("c.jpg,bob,", "the rating is empty"),
         ("c.jpg,,3", "the rater is missing"),
-        ("c\0.jpg,bob,3", "the photo is missing or garbled"),
+        ("c\0.jpg,bob,3", "the photo holds a NUL"),
         ("c.jpg,bob,4,5", "the row has 4 cells, but the header has 3"),
         ('"c.jpg,bob,3', "the rater is missing"),
     ],

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from photojury.errors import BadInput
+from photojury.errors import BadInput, CannotFit
 from photojury.folder import Folder, open_folder
 from photojury.jury import Jury
 from photojury.learning import model_file
@@ -46,6 +46,11 @@ def convene(path: Path, reading: Reading, gate: Gate, judging: Judging) -> tuple
     if judging.model:
         model = model_file.load(judging.model)
         engine, scale = _engine_for(model, reading, gate, engine), model.summary.scale
+    elif engine.name == "paper" and not reading.ratings:  # said now, not after the analysis
+        raise CannotFit(
+            "The paper engine cannot rank without ratings. Pass --ratings FILE or --model FILE, "
+            "or use the vision engine."
+        )
     _refuse_other_engines(gate, engine)
     folder = read_folder(path, reading, engine, scale)
     jury = Jury(folder, model or folder.fit(settings.learning), unrated=judging.unrated)

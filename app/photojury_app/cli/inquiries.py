@@ -84,13 +84,15 @@ def explain(
 
 
 def _tell(heading: str, photo: dict[str, Any], standings: dict[str, dict[str, Any]]) -> None:
+    from photojury.lists.reasons import percent
+
     output.say(heading)
     if photo["reason"]:
         output.say(photo["reason"])
     if photo["score"] is not None:
         output.say(
             f"Its 90% interval is {photo['lower']:.2f} to {photo['upper']:.2f}. Chance of being "
-            f"high: {photo['chance_high']:.0%}; of being low: {photo['chance_low']:.0%}."
+            f"high: {percent(photo['chance_high'])}; of being low: {percent(photo['chance_low'])}."
         )
     for name, standing in standings.items():
         place = f", in place {standing['place']}" if standing.get("place") else ""

@@ -92,7 +92,7 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
                 redirect_stdout=False,
                 refresh_per_second=4,
             )
-            bar.add_task(printable(description))
+            bar.add_task(printable(description), completed=done, total=total)
             bar.start()
         bar.update(bar.task_ids[0], completed=done, total=total)
 
