@@ -26,13 +26,14 @@ Just under twice, so that a 12-megapixel JPEG can still be decoded at an eighth 
 
 def recipe(engine: Engine) -> str:
     """Names all that changes a vector. It loads no model and needs no network."""
-    method = (backbone.GRID_SHARE, backbone.TAPS, backbone.MERGE_DEPTHS, backbone.MERGE_SHARE)
+    taps = backbone.TAP_DEPTHS, backbone.MOSAIC_DEPTH
+    method = backbone.GRID_SHARE, backbone.MERGE_DEPTHS, backbone.MERGE_SHARE, taps
     return f"vision-{_VERSION} {weights.identify(engine.weights)} {method}"
 
 
 def blocks(length: int) -> list[slice]:
-    """The blocks of a vector of this length: the pooled output, then one for each tap."""
-    width = length // (1 + len(backbone.TAPS))
+    """The blocks of a vector of this length: the pooled output, then ever earlier layers."""
+    width = length // (len(backbone.TAP_DEPTHS) + 2)
     return [slice(start, start + width) for start in range(0, length, width)]
 
 
@@ -76,12 +77,11 @@ class VisionExtractor:
                 f"Cannot load the vision engine's graph, {file}. Delete that file, and it will be "
                 f"built again. Cause: {error}"
             ) from error
-        self._side: int = self._session.get_inputs()[0].shape[0]
-        self.short_side = round(self._side * _OVERSAMPLING)
+        self._backbone = weights.identify(engine.weights).backbone
+        self.short_side = round(self._backbone.side * _OVERSAMPLING)
 
     def vector(self, picture: "Picture") -> "Floats":
         from photojury.features.vision import runtime
 
-        pixels = runtime.pixels(picture.image, self._side)
-        vector: Floats = self._session.run(None, {"pixels": pixels})[0]
+        vector: Floats = self._session.run(None, runtime.inputs(picture.image, self._backbone))[0]
         return vector

@@ -1,16 +1,17 @@
 """The shape of a SigLIP image tower, and how PhotoJury runs it and reads it out."""
 
 import json
+import math
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 from photojury.errors import EngineUnavailable
 
-Statistic = Literal["mean", "spread"]
-
-TAPS: tuple[tuple[Statistic, float], ...] = (("mean", 3 / 12), ("mean", 9 / 12))
-"""The blocks after the pooled output: a statistic over the tokens, at a share of the depth."""
+TAP_DEPTHS = (11 / 12, 7 / 12, 4 / 12)
+"""After the pooled output come the mean tokens at these shares of the depth."""
+MOSAIC_DEPTH = 2 / 12
+"""Last comes the mean token of the mosaic, which needs only the first layers."""
 GRID_SHARE = 12 / 14
 """Patches to a side, as a share of those the backbone was trained with: 192 px for 224."""
 MERGE_DEPTHS = (9 / 12, 10 / 12, 11 / 12)
@@ -61,6 +62,10 @@ class Backbone:
     def side(self) -> int:
         """Every picture is squeezed into a square of this many pixels."""
         return self.grid * self.patch_size
+
+    @property
+    def mosaic_grid(self) -> int:
+        return math.ceil(self.grid / 2)
 
     def layer_at(self, depth: float) -> int:
         """The layer at a share of the depth, counted from 1."""

@@ -21,7 +21,7 @@ def measure(backbone: Backbone, parameters: Parameters) -> dict[str, Moments]:
         products.graph.output(value)
     session = runtime.load(products.graph.serialised())
     runs = [
-        session.run(None, {"pixels": runtime.pixels(picture, backbone.side), **products.weights})
+        session.run(None, {**runtime.inputs(picture, backbone), **products.weights})
         for picture in _dead_leaves()
     ]
     return {

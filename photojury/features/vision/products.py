@@ -49,11 +49,12 @@ class FloatProducts:
         graph = self.graph
         if norm:
             x = normalised(graph, x, norm)
-        means = [graph("ReduceMean", power, [0]) for power in (x, graph("Mul", x, x))]
-        self.moments[layer.name] = graph("Concat", *means, axis=0)
-        self.weights[layer.name] = layer.weight.T
-        weight = graph.input(layer.name, np.float32, layer.weight.T.shape)
-        return graph("Gemm", x, weight, layer.bias, transB=1)
+        if layer.name not in self.weights:  # the whole picture comes first, and is the measure
+            means = [graph("ReduceMean", power, [0]) for power in (x, graph("Mul", x, x))]
+            self.moments[layer.name] = graph("Concat", *means, axis=0)
+            self.weights[layer.name] = layer.weight.T
+            graph.input(layer.name, np.float32, layer.weight.T.shape)
+        return graph("Gemm", x, layer.name, layer.bias, transB=1)
 
 
 class IntegerProducts:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from photojury.features.vision.backbone import MERGE_SHARE, Statistic
+from photojury.features.vision.backbone import MERGE_SHARE
 from photojury.features.vision.graph import Graph, Value
 
 
@@ -20,15 +20,9 @@ class Tokens:
         """Added to attention's logits, this makes a token count once for each of its patches."""
         return self.graph("Log", self._sizes())
 
-    def summary(self, statistic: Statistic) -> Value:
-        """Each channel's mean or standard deviation over the patches, as a row."""
-        graph = self.graph
-        shares = graph("LpNormalization", self._sizes(), p=1)
-        mean = graph("MatMul", shares, self.values)
-        if statistic == "mean":
-            return mean
-        deviations = graph("Sub", self.values, mean)
-        return graph("Sqrt", graph("MatMul", shares, graph("Mul", deviations, deviations)))
+    def mean(self) -> Value:
+        """The mean over the patches, as a row."""
+        return self.graph("MatMul", self.graph("LpNormalization", self._sizes(), p=1), self.values)
 
     def merged(self, keys: Value) -> "Tokens":
         """Token merging (ToMe): the even tokens that best match an odd one are averaged into it."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from onnx import TensorProto
 
-from photojury.features.vision.backbone import MERGE_DEPTHS, TAPS, Backbone
+from photojury.features.vision.backbone import MERGE_DEPTHS, MOSAIC_DEPTH, TAP_DEPTHS, Backbone
 from photojury.features.vision.graph import Value
 from photojury.features.vision.parameters import Parameters
 from photojury.features.vision.products import Products, normalised
@@ -21,23 +21,31 @@ class Tower:
     def vector(self) -> Value:
         """Writes the whole tower."""
         graph, backbone = self.products.graph, self.backbone
-        merging = {backbone.layer_at(depth) for depth in MERGE_DEPTHS}
-        layers = [self._patches()]
-        for index in range(backbone.num_hidden_layers):
+        whole = self._layers(self._patches("pixels", backbone.grid), depth=1)
+        mosaic = self._layers(self._patches("mosaic", backbone.mosaic_grid), MOSAIC_DEPTH)
+        taps = [whole[backbone.layer_at(depth)].mean() for depth in TAP_DEPTHS]
+        blocks = self._pooled(whole[-1]), *taps, mosaic[-1].mean()
+        return graph("Reshape", graph("Concat", *blocks, axis=1), [-1])
+
+    def _layers(self, patches: Tokens, depth: float) -> list[Tokens]:
+        """The patches, then the tokens after each layer down to this depth."""
+        graph, backbone = self.products.graph, self.backbone
+        merging = {backbone.layer_at(share) for share in MERGE_DEPTHS}
+        layers = [patches]
+        for index in range(backbone.layer_at(depth)):
             name = f"encoder.layers.{index}"
             tokens, keys = self._attended(layers[-1], name)
             if index + 1 in merging:
                 by_head = graph("Reshape", keys, [tokens.count, backbone.num_attention_heads, -1])
                 tokens = tokens.merged(graph("ReduceMean", by_head, [1], keepdims=0))
             layers.append(replace(tokens, values=self._fed(tokens.values, name, "layer_norm2")))
-        taps = [layers[backbone.layer_at(depth)].summary(statistic) for statistic, depth in TAPS]
-        return graph("Reshape", graph("Concat", self._pooled(layers[-1]), *taps, axis=1), [-1])
+        return layers
 
-    def _patches(self) -> Tokens:
+    def _patches(self, name: str, grid: int) -> Tokens:
         """The embedding stays in floats, since noise and blur show in the pixels' last bits."""
         graph, backbone = self.products.graph, self.backbone
-        grid, patch, width = backbone.grid, backbone.patch_size, backbone.hidden_size
-        pixels = graph.input("pixels", np.uint8, [backbone.side, backbone.side, 3])
+        patch, width = backbone.patch_size, backbone.hidden_size
+        pixels = graph.input(name, np.uint8, [grid * patch, grid * patch, 3])
         x = graph("Reshape", pixels, [grid, patch, grid, patch * 3])
         x = graph("Reshape", graph("Transpose", x, perm=[0, 2, 1, 3]), [grid**2, -1])
         x = graph("Sub", graph("Cast", x, to=TensorProto.FLOAT), 127.5)
