@@ -7,12 +7,12 @@ sorting the hashes, so the work grows as n log n however many of the photos are 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from photojury.features.traits import LUMA_SIDE
-from photojury.lists.candidate import Candidate
+from photojury.features.traits import LUMA_SIDE, Traits
 from photojury.photos import Floats, Keys, Rows
 
 _HASH_BITS_APART = 16
@@ -26,10 +26,24 @@ _CHUNK = 4096
 _COSINES = np.cos(np.outer(np.arange(1, 9), np.arange(LUMA_SIDE) + 0.5) * np.pi / LUMA_SIDE)
 
 
+class Analysed(Protocol):
+    """A photo as far as it matters here. It need not have been judged."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def content(self) -> str: ...
+    @property
+    def traits(self) -> Traits: ...
+
+
+Other = TypeVar("Other", bound=Analysed)
+
+
 class Thumbnails:
     """The thumbnails of some photos, ready to be compared by row."""
 
-    def __init__(self, photos: Sequence[Candidate]) -> None:
+    def __init__(self, photos: Sequence[Analysed]) -> None:
         joined = b"".join(photo.traits.luma for photo in photos)
         self._luma = np.frombuffer(joined, np.uint8).reshape(-1, LUMA_SIDE, LUMA_SIDE)
         self._aspect = np.log([photo.traits.width / photo.traits.height for photo in photos])
@@ -75,7 +89,7 @@ class Thumbnails:
         return alike
 
 
-def leaders(photos: Sequence[Candidate]) -> list[int]:
+def leaders(photos: Sequence[Analysed]) -> list[int]:
     """For each photo, the row of the earlier one that leads its group, or else its own.
 
     Each is a near-duplicate of its leader itself, so a slow pan does not chain into one group.
@@ -91,7 +105,7 @@ def leaders(photos: Sequence[Candidate]) -> list[int]:
     return leader
 
 
-def near(candidate: Candidate, others: Iterable[Candidate]) -> list[Candidate]:
+def near(candidate: Analysed, others: Iterable[Other]) -> list[Other]:
     """The near-duplicates of one photo among `others`, which are read once and not kept."""
     found = []
     rest = (other for other in others if other.id != candidate.id)
