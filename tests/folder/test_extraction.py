@@ -202,3 +202,15 @@ def test_a_cache_that_cannot_be_written_costs_only_time(folder, analysed, monkey
     monkeypatch.setenv("PHOTOJURY_CACHE", str(folder / "a.jpg" / "cache"))
     assert not any(isinstance(outcome, str) for outcome in outcomes(folder).values())
     assert caplog.text.count("Going on without the cache") == 1
+
+
+def test_a_read_only_cache_is_still_read(folder, analysed, monkeypatch, caplog):
+    first = outcomes(folder)
+    connect = sqlite3.connect  # permissions do not hold for root, which CI may be
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda path, **how: connect(f"file:{path}?mode=ro", uri=True, **how)
+    )
+    draw(folder / "d.jpg", 9)
+    assert outcomes(folder).items() > first.items()
+    assert len(analysed) == 4
+    assert "readonly" in caplog.text
