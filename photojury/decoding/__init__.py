@@ -78,7 +78,7 @@ def _decode(kind: formats.Format, data: bytes, long_side: int, short_side: int) 
 
     image = colour.srgb(image, file.info.get("icc_profile"))
     image.info = {}
-    return Picture(image, *size, jpeg.quality(file), metadata.taken_at(file), closeup)
+    return Picture(image, *size, jpeg.quality(file), metadata.taken_at(file, data), closeup)
 
 
 def _resized(reduced: Image.Image, size: tuple[int, int], scale: float, step: int) -> Image.Image:

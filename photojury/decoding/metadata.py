@@ -6,7 +6,7 @@ from PIL import ExifTags
 from PIL.Image import Transpose
 from PIL.ImageFile import ImageFile
 
-from photojury.decoding import boxes
+from photojury.decoding import boxes, tiff
 
 _TURNS = {
     2: Transpose.FLIP_LEFT_RIGHT,
@@ -31,9 +31,11 @@ def turn(file: ImageFile, data: bytes) -> Transpose | None:
     return None
 
 
-def taken_at(file: ImageFile) -> str | None:
+def taken_at(file: ImageFile, data: bytes) -> str | None:
     with suppress(Exception):
-        tags = file.getexif().get_ifd(ExifTags.IFD.Exif)
+        # `get_ifd` would decode every tag, which takes a tenth as long as a small JPEG's pixels.
+        block = file.info.get("exif", data).removeprefix(b"Exif\0\0")
+        tags = tiff.directory(block, file.getexif()[ExifTags.IFD.Exif])
         if second := tags.get(ExifTags.Base.DateTimeOriginal):
             fraction = tags.get(ExifTags.Base.SubsecTimeOriginal)
             return f"{second}.{fraction}" if fraction else str(second)

@@ -25,7 +25,7 @@ def read(stream: io.BytesIO) -> TiffImageFile:
 
 def is_cut_off(data: bytes) -> bool:
     try:
-        tags = _directory(data)
+        tags = directory(data)
         starts = _numbers(tags.get(Tag.StripOffsets) or tags.get(Tag.TileOffsets))
         lengths = _numbers(tags.get(Tag.StripByteCounts) or tags.get(Tag.TileByteCounts))
     except Exception:  # as in `decode`: a damaged directory raises errors of every class
@@ -34,16 +34,16 @@ def is_cut_off(data: bytes) -> bool:
 
 
 def _is_raw(data: bytes) -> bool:
-    first = _directory(data)
+    first = directory(data)
     offsets = _numbers(first.get(Tag.SubIFDs))[:_MOST_PARTS]
     return Tag.DNGVersion in first or any(
         tags.get(Tag.PhotometricInterpretation) in _SENSOR_COLOURS
         or tags.get(Tag.Compression) in _MAKERS_COMPRESSIONS
-        for tags in (first, *(_directory(data, offset) for offset in offsets))
+        for tags in (first, *(directory(data, offset) for offset in offsets))
     )
 
 
-def _directory(data: bytes, offset: int | None = None) -> ImageFileDirectory_v2:
+def directory(data: bytes, offset: int | None = None) -> ImageFileDirectory_v2:
     """The tags at this offset, or the first ones: as many as the file holds."""
     is_big = b"+" in data[2:4]
     tags = ImageFileDirectory_v2(data[: 16 if is_big else 8])

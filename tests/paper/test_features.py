@@ -158,7 +158,8 @@ def test_only_convex_patches_of_some_size_count_as_shapes():
 
 def test_clusters_are_added_until_the_distortion_is_low_enough():
     segments = segment(Image.fromarray(PHOTO))
-    errors = ((rgb2luv(segments.rgb) - segments.centres[segments.clusters]) ** 2).sum(axis=2)
+    luv = rgb2luv(np.dstack(segments.channels))
+    errors = ((luv - segments.centres[segments.clusters]) ** 2).sum(axis=2)
     assert 0.6 * MAX_DISTORTION < errors.mean() < 1.1 * MAX_DISTORTION
     assert np.bincount(segments.clusters.ravel()) / errors.size == pytest.approx(segments.shares)
 

@@ -27,7 +27,7 @@ class PaperExtractor:
         np.empty(16_000_000, np.uint8)
 
     def vector(self, picture: Picture) -> Floats:
-        channels = cv2.split(np.asarray(picture.image))
+        channels = colour.channels_of(picture.image)
         (hue, saturation, value), middle, energy, depth_of_field = zip(
             *map(_measure_plane, colour.hsv_planes(channels)), strict=True
         )

@@ -17,6 +17,13 @@ Pixels: TypeAlias = NDArray[Any]
 _LEVELS = 4
 
 
+def channels_of(image: Image.Image) -> list[Pixels]:
+    return [
+        np.frombuffer(image.tobytes("raw", name), np.uint8).reshape(image.height, image.width)
+        for name in "RGB"
+    ]
+
+
 def hsv_planes(channels: Sequence[Pixels]) -> Iterator[Pixels]:
     """H, S and V in [0, 1], one at a time, from 8-bit R, G and B. Grey has the hue 0.
 
@@ -35,7 +42,7 @@ def hsv_planes(channels: Sequence[Pixels]) -> Iterator[Pixels]:
 
 
 def _ratio(part: Pixels, whole: Pixels) -> Pixels:
-    return np.asarray(np.divide(part, whole + (whole == 0), dtype=np.float32))
+    return cv2.divide(part, whole + (whole == 0), dtype=cv2.CV_32F)
 
 
 def mean(plane: Pixels) -> float:

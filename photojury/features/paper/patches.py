@@ -75,7 +75,7 @@ def measure(segments: Segments) -> Composition:
     height, width = segments.clusters.shape
     shares = patches.areas / (height * width)
     largest = np.argsort(-shares, kind="stable")[:_LARGEST]
-    hsv = np.array([patches.means(plane)[largest] for plane in hsv_planes(cv2.split(segments.rgb))])
+    hsv = np.array([patches.means(plane)[largest] for plane in hsv_planes(segments.channels)])
     down, across = (centroid[largest] for centroid in patches.centroids())
     positions = 10 * (3 * down // height + 1) + 3 * across // width + 1
     gaps = [abs(one - other) for one, other in combinations(hsv[0].tolist(), 2)]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from photojury.features.paper.colour import Pixels, cell_colours
+from photojury.features.paper.colour import Pixels, cell_colours, channels_of
 from photojury.features.paper.layout import MAX_REGIONS
 from photojury.photos import Floats
 
@@ -22,8 +22,8 @@ _MAX_ROUNDS = 20
 
 @dataclass(frozen=True)
 class Segments:
-    rgb: Pixels
-    """The reduced picture that was segmented."""
+    channels: list[Pixels]
+    """R, G and B of the reduced picture that was segmented."""
     clusters: Pixels
     """The cluster of each of its pixels."""
     centres: Floats
@@ -68,9 +68,9 @@ class _Colours:
 
 
 def segment(image: Image.Image) -> Segments:
-    rgb = np.asarray(image.reduce(max(1, round(max(image.size) / LONG_SIDE))))
+    channels = channels_of(image.reduce(max(1, round(max(image.size) / LONG_SIDE))))
     # Pixels of one colour, to five bits a channel, are clustered as one weighted point.
-    red, green, blue = (plane.astype(np.uint16) for plane in cv2.split(rgb >> (8 - _BITS)))
+    red, green, blue = (channel.astype(np.uint16) >> (8 - _BITS) for channel in channels)
     cells = (red << 2 * _BITS | green << _BITS | blue).astype(np.intp)
     counts = np.bincount(cells.ravel())
     used = np.flatnonzero(counts > 0)
@@ -78,7 +78,7 @@ def segment(image: Image.Image) -> Segments:
     clusters = _grow(_Colours(luv, counts[used] / cells.size))
     cluster_of = np.zeros(len(counts), np.uint8)
     cluster_of[used] = clusters.nearest
-    return Segments(rgb, cluster_of.take(cells), clusters.centres, clusters.shares)
+    return Segments(channels, cluster_of.take(cells), clusters.centres, clusters.shares)
 
 
 def _grow(colours: _Colours) -> _Clusters:
