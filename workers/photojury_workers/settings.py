@@ -44,6 +44,7 @@ def _parse_list(text: str) -> object:
 
 
 Size = Annotated[int, _from_text(parse_size), Field(ge=0)]
+Secret = Annotated[SecretStr, Field(min_length=1)]
 Period = Annotated[timedelta, Field(ge=timedelta(seconds=1))]
 
 
@@ -59,9 +60,9 @@ class Settings(BaseModel):
     host: str = "127.0.0.1"
     port: int = Field(default=8750, ge=0, le=65535)
     url: str | None = None
-    token: SecretStr | None = None
+    token: Secret | None = None
     flower_port: int = Field(default=5555, ge=0, le=65535)
-    flower_password: SecretStr | None = None
+    flower_password: Secret | None = None
     flower_url: str | None = Field(default=None, pattern=r"^https?://")
 
     engine: EngineName = DEFAULT_ENGINE
@@ -157,6 +158,8 @@ def _read_file(config: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(config))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f'{config}: {error}. Text needs quotes, as in quota = "2GB".') from None
+    except RecursionError:
+        raise BadInput(f"{config}: its values are nested far too deep for settings.") from None
 
 
 def _read_environment() -> dict[str, Any]:

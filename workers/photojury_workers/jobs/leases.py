@@ -12,8 +12,8 @@ import sqlalchemy as sa
 from photojury_workers.errors import StoreUnavailable
 from photojury_workers.store.database import Database
 
-LEASE_SECONDS = 15
-_RENEW_SECONDS = 4
+LEASE_SECONDS = 12
+_RENEW_SECONDS = 3
 
 log = logging.getLogger(__name__)
 

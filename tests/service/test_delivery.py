@@ -1,0 +1,109 @@
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+import redis
+from standardwebhooks import Webhook
+
+from photojury_producer import streams
+from photojury_workers import actions
+from photojury_workers.queries import metrics, published
+from photojury_workers.queries.status import status
+from tests.support.community import event
+
+SECRET = "whsec_" + "c2lnbmluZy1zZWNyZXQtZm9yLXRlc3Rz"
+
+
+@pytest.fixture
+def receiver():
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["content-length"]))
+            message = Webhook(SECRET).verify(body, dict(self.headers))
+            server.calls.append((self.headers["webhook-id"], message))
+            self.send_response(server.status)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.calls, server.status = [], 204
+        server.settings = {
+            "webhook": f"http://127.0.0.1:{server.server_port}/lists?key=hush",
+            "webhook_secret": SECRET,
+        }
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def later(site, monkeypatch, seconds):
+    now = time.time() + seconds
+    monkeypatch.setattr(time, "time", lambda: now)
+    site.run("deliver:webhook")
+
+
+def test_lists_go_out_signed_and_to_the_stream_as_the_api_gives_them(site, receiver, redis_url):
+    site.restart(redis=redis_url, quota=19_000, **receiver.settings)
+    site.populate()
+    messages = [message for _, message in receiver.calls]
+    page = published.front_page(site.service).model_dump(mode="json")
+    assert (messages[0]["type"], messages[0]["data"]) == ("front_page.published", page)
+    assert {message["data"]["owner"] for message in messages[1:]} == {"ann", "bob", "cy"}
+    with redis.Redis.from_url(redis_url) as client:
+        streamed = [json.loads(fields[b"message"]) for _, fields in client.xrange(streams.LISTS)]
+    assert sorted(streamed, key=lambda message: message["data"]["version"]) == messages
+
+
+def test_a_retry_keeps_its_id_and_drops_what_was_withdrawn(site, receiver, monkeypatch):
+    receiver.status = 500
+    site.restart(**receiver.settings)
+    site.populate()
+    (waiting,) = status(site.service).deliveries
+    assert (waiting.waiting, waiting.error) == (1, "The webhook's receiver answered 500.")
+
+    withdrawn = published.front_page(site.service).photos[0].id
+    site.send(event("photo.updated", photo=withdrawn, public=False))
+    receiver.status = 200
+    later(site, monkeypatch, 11)
+    (first_id, first), (second_id, second) = receiver.calls
+    assert first_id == second_id
+    assert second["data"]["photos"] == first["data"]["photos"][1:]
+    assert status(site.service).deliveries[0].waiting == 0
+
+
+def test_an_older_list_never_follows_a_newer_one(site, receiver, monkeypatch):
+    receiver.status = 503
+    site.restart(**receiver.settings)
+    site.populate()
+    actions.request_job(site.service, "front-page")
+    site.run("front-page:main")
+    receiver.status = 200
+    later(site, monkeypatch, 11)
+    later(site, monkeypatch, 60)
+    assert [message["data"]["version"] for _, message in receiver.calls] == [1, 2]
+
+
+def test_a_list_is_tried_for_a_day_and_the_urls_secret_is_never_told(site, receiver, monkeypatch):
+    receiver.shutdown()
+    receiver.server_close()
+    site.restart(**receiver.settings)
+    site.populate()
+    later(site, monkeypatch, 86_000)
+    assert status(site.service).deliveries[0].waiting == 1
+    assert "hush" not in status(site.service).model_dump_json()
+    later(site, monkeypatch, 500)
+    assert b'deliveries_abandoned{channel="webhook"} 1.0' in metrics.exposition(site.service)
+
+
+def test_a_trial_computes_lists_and_delivers_none_even_afterwards(site, receiver, redis_url):
+    site.restart(trial=True, redis=redis_url, **receiver.settings)
+    site.populate()
+    assert published.front_page(site.service).photos
+    site.restart(trial=False)
+    site.settle()
+    assert receiver.calls == []
+    assert not site.service.redis.exists(streams.LISTS)
