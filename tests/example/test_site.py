@@ -22,7 +22,8 @@ def lightbox(tmp_path_factory):
     """A site where `owner` is over quota, all is voted on, and both lists have arrived."""
     folder = tmp_path_factory.mktemp("lightbox")
     pictures, ratings = demo.make(folder / "demo")
-    with Lightbox(folder, {"SITE_QUOTA_BYTES": "500000"}, roots=folder / "site") as lightbox:
+    settings = {"roots": folder / "site", "feeds__main__size": 20, "feeds__edited__approval": True}
+    with Lightbox(folder, {"SITE_QUOTA_BYTES": "500000"}, **settings) as lightbox:
         lightbox.start_site()
         lightbox.up()
         lightbox.jury = Client(lightbox.url, TOKEN)
@@ -104,10 +105,25 @@ def test_the_client_makes_every_other_read(lightbox):
     assert ids_of(jury.rank([(photo.id, 1) for photo in photos], weight=1)) == by_score
     assert {photo.owner for photo in jury.covers(1, count=2).photos} == {"1"}
     assert len(jury.votes_wanted(count=3, rater="newcomer").photos) == 3
+
+
+def test_the_client_approves_a_draft(lightbox):
+    jury = lightbox.jury
     with pytest.raises(NotFound):
-        jury.front_page(draft=True)
+        jury.front_page("edited")
+    draft = jury.front_page("edited", draft=True)
+    assert jury.approve(draft.version).approved
+    assert ids_of(jury.front_page("edited")) == ids_of(draft)
 
 
 def test_the_export_agrees_with_what_was_sent_live(lightbox):
     result = lightbox.reconciles()
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_member_deleted_by_a_script_is_erased_as_it_exits(lightbox):
+    leaver = Visitor(lightbox, "leaver")
+    photo = leaver.upload(next((lightbox.folder / "demo").rglob("*.jpg")))
+    wait_until(lambda: lightbox.get(f"/v1/photos/{photo}"), 30, "the upload")
+    lightbox.manage("shell", "-c", "User.objects.get(username='leaver').delete()")
+    assert lightbox.get(f"/v1/photos/{photo}") is None

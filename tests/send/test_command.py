@@ -180,3 +180,12 @@ def test_what_cannot_be_sent_is_an_error_that_says_why(send, tmp_path):
         send(tmp_path / "absent")
     with pytest.raises(PhotoJuryError, match=r"cannot be reached.*Start the service"):
         send(folder_with(tmp_path, "a.jpg"), "--url", f"http://127.0.0.1:{free_port()}")
+
+
+def test_a_token_that_may_only_send_is_enough(send, client, api, tmp_path):
+    issued = api.command("tokens", "add", "backfill", "--scope", "send")
+    folder = folder_with(tmp_path / "photos", "kim/a.jpg")
+    (tmp_path / "means.csv").write_text("photo,mean,count\na,4.5,12\nb,2,3\n")
+    result = send(folder, "--ratings", tmp_path / "means.csv", token=issued.stdout.strip())
+    assert result.exit_code == 0
+    assert stored(client, "votes") == {"kim/a.jpg": (12,)}

@@ -6,37 +6,32 @@ from typing import Annotated
 import typer
 
 from photojury.errors import BadInput, PhotoJuryError
+from photojury_app.cli.service_options import AsJson, Port, option
 
 commands = typer.Typer()
 
 
-@commands.command()
+@commands.command(rich_help_panel="Running the service")
 def send(
     source: Annotated[
         str,
-        typer.Argument(help="A folder, an s3://bucket/prefix, a ratings file or an event file."),
+        typer.Argument(
+            metavar="SOURCE", help="A folder, s3://bucket/prefix, a ratings file or an event file."
+        ),
     ],
-    ratings: Annotated[
-        Path | None, typer.Option(help="Ratings of the photos in that folder or prefix.")
-    ] = None,
-    public: Annotated[
-        bool, typer.Option("--public", help="Let these photos reach a front page.")
-    ] = False,
+    ratings: Annotated[Path | None, option("Ratings for that folder or prefix.", "FILE")] = None,
+    public: Annotated[bool, option("Let the photos reach a front page.", None, "--public")] = False,
     pattern: Annotated[
-        str | None,
-        typer.Option(help="A regular expression for S3 keys, with groups owner, photo and album."),
+        str | None, option("Reads S3 keys, by the groups owner, photo and album.", "REGEX")
     ] = None,
     reconcile: Annotated[
-        bool,
-        typer.Option("--reconcile", help="Send nothing; report how the service differs from it."),
+        bool, option("Send nothing; report how the service differs.", None, "--reconcile")
     ] = False,
-    url: Annotated[str | None, typer.Option(help="The service, if it runs elsewhere.")] = None,
-    port: Annotated[int | None, typer.Option(help="The service's port on this host.")] = None,
-    data: Annotated[
-        Path | None, typer.Option(help="The service's data folder, which holds its token.")
-    ] = None,
-    config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    url: Annotated[str | None, option("The service, if it runs elsewhere.", "URL", "--url")] = None,
+    port: Port = None,
+    data: Annotated[Path | None, option("The data folder, which holds the token.", "DIR")] = None,
+    config: Annotated[Path | None, option("A TOML file of settings.", "FILE")] = None,
+    as_json: AsJson = False,
 ) -> None:
     """Backfill photos, ratings or events. It is safe to interrupt, and to run again."""
     from photojury_app.sending.runs import Run

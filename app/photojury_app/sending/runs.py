@@ -16,6 +16,7 @@ from photojury_app.sending.reconciliation import reconcile
 from photojury_app.sending.shipments import Shipment
 from photojury_producer import Client, Event, Refused
 from photojury_workers.settings import Settings
+from photojury_workers.sources import redact
 
 _PATIENCE_ONCE_STARTED = 120
 _MOST_SHOWN = 20
@@ -88,7 +89,7 @@ class Run:
         elif path.is_dir():
             first = shipments.of_folder(path, self.public, report)
         elif not path.is_file():
-            raise BadInput(f"{source.partition('?')[0]} is no folder, file or s3:// prefix.")
+            raise BadInput(f"{redact(source)} is no folder, file or s3:// prefix.")
         elif ratings or self.public:
             raise BadInput("--ratings and --public go with a folder or an s3:// prefix.")
         elif is_event_file(path):
@@ -129,7 +130,9 @@ class Run:
                 # A service that has answered once is worth waiting for through a restart.
                 self.client.patience = _PATIENCE_ONCE_STARTED
                 batch = [places.popleft() for _ in range(sent - answered)]
-                self.problems += [f"{batch[r.position - answered]}: {r.reason}" for r in rejected]
+                for position, _, reason in rejected:
+                    place = batch[position - answered]
+                    self.problems.append(reason if repr(place) in reason else f"{place}: {reason}")
                 answered, refused = sent, refused + len(rejected)
                 show(sent, max(sent, shipment.size))
             if answered:

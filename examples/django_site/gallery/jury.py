@@ -94,6 +94,7 @@ def user_saved(instance: User, created: bool, **_: Any) -> None:
 
 @receiver(post_delete, sender=User)
 def user_deleted(instance: User, **_: Any) -> None:
+    PublishedList.objects.filter(name=f"owner:{instance.pk}").delete()
     tell(photojury.UserDeleted(user=str(instance.pk)))
 
 
