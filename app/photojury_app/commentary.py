@@ -10,7 +10,9 @@ from urllib.parse import quote
 import sqlalchemy as sa
 
 from photojury_app.cli.output import note, progress, say
+from photojury_app.dashboard.passes import sign_in_link
 from photojury_producer.answers import PhotoCounts
+from photojury_workers import credentials
 from photojury_workers.queries.status import status
 from photojury_workers.service import Service
 from photojury_workers.store import agenda
@@ -29,6 +31,7 @@ def introduce(service: Service) -> None:
         owners = sa.select(users.c.id).where(users.c.id.is_not(None))
         owner = connection.scalar(owners.order_by(users.c.usage.desc()).limit(1))
     lines = {
+        "Dashboard": sign_in_link(service, credentials.api_token(settings) or "", url),
         "Front page": f"{url}/v1/front-page",
         "Elimination": f"{url}/v1/owners/{quote(owner or 'OWNER')}/elimination",
         "To read one": f'curl -H "Authorization: Bearer {token}" {url}/v1/front-page',

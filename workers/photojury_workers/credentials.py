@@ -75,6 +75,11 @@ def scope_of(connection: sa.Connection, token: str) -> Scope | None:
     return scope
 
 
+def issued_at(connection: sa.Connection, token: str) -> float | None:
+    """The moment tells it from a later token of the same name, and gives nothing away."""
+    return connection.scalar(sa.select(tokens.c.created_at).where(tokens.c.hash == _hash(token)))
+
+
 def same(offered: str, secret: str) -> bool:
     return hmac.compare_digest(_hash(offered), _hash(secret))
 

@@ -6,6 +6,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from photojury_app.api import openapi, problems, reading, sending
+from photojury_app.dashboard import application as dashboard
 from photojury_workers import credentials
 from photojury_workers.service import Service
 
@@ -26,6 +27,7 @@ def create_app(service: Service) -> FastAPI:
     problems.install(app)
     app.include_router(sending.router)
     app.include_router(reading.router)
+    dashboard.mount(app)
 
     @app.get("/healthz")
     async def check_liveness() -> dict[str, str]:

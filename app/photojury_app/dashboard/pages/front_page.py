@@ -1,0 +1,56 @@
+"""Each feed's page, its draft and its earlier versions."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from photojury_app.api.access import TheService
+from photojury_app.api.parameters import LARGEST, FeedName, Version
+from photojury_app.dashboard.paging import Leaf, Start
+from photojury_app.dashboard.rendering import Back, back_to, render
+from photojury_app.dashboard.visitors import EDITS
+from photojury_workers import actions
+from photojury_workers.queries import browse, lookup, published
+from photojury_workers.queries.editions import editions
+from photojury_workers.queries.status import status
+from photojury_workers.store import agenda
+
+router = APIRouter()
+
+
+@router.get("/front-page")
+def show(
+    request: Request,
+    service: TheService,
+    feed: FeedName = None,
+    version: Version = None,
+    start: Start = 0,
+) -> Response:
+    """Unless a version is named: the draft that waits, or else the published page."""
+    name, _ = lookup.feed(service.settings, feed)
+    state, known = status(service), editions(service, "front_page", name, version)
+    newest = known.draft or known.current
+    number = version or (newest and newest.version)
+    page = published.front_page(service, name, number) if number else None
+    leaf = Leaf.of(page.photos if page else [], start)
+    return render(
+        request,
+        "front_page.html",
+        feed=name,
+        version=version,
+        status=state,
+        job=next(job for job in state.jobs if job.name == agenda.front_page(name)),
+        editions=known,
+        page=page,
+        leaf=leaf,
+        tiles=browse.named(service, (photo.id for photo in leaf.photos)),
+        scale=browse.score_scale(service),
+    )
+
+
+@router.post("/approve", dependencies=EDITS)
+def approve(
+    service: TheService, version: Annotated[int, Query(ge=1, le=LARGEST)], back: Back = ""
+) -> Response:
+    actions.approve(service, version)
+    return back_to(back, "approved")

@@ -1,0 +1,58 @@
+"""The owners who are over quota, and what each could best spare."""
+
+from fastapi import APIRouter, Request, Response
+
+from photojury_app.api import exports
+from photojury_app.api.access import TheService
+from photojury_app.api.parameters import Version
+from photojury_app.dashboard.paging import PAGE_SIZE, Key, Leaf, Start
+from photojury_app.dashboard.rendering import render
+from photojury_producer.fields import Id
+from photojury_workers.queries import browse, published, storage
+from photojury_workers.queries.editions import editions
+
+router = APIRouter()
+
+
+@router.get("/quota")
+def show_owners(
+    request: Request, service: TheService, over: Key = None, after: Key = None
+) -> Response:
+    start = (over, after) if over and after else None
+    accounts = storage.over_quota(service, PAGE_SIZE + 1, start)
+    return render(
+        request,
+        "quota.html",
+        accounts=accounts[:PAGE_SIZE],
+        more=len(accounts) > PAGE_SIZE,
+        later=start is not None,
+        default_quota=service.settings.quota,
+    )
+
+
+@router.get("/owner")
+def show_list(
+    request: Request, service: TheService, id: Id, version: Version = None, start: Start = 0
+) -> Response:
+    account = storage.account(service, id)
+    known = editions(service, "elimination", str(account.key), version)
+    exists = version or (known.current and account.over)
+    listed = published.elimination(service, id, version) if exists else None
+    leaf = Leaf.of(listed.photos if listed else [], start)
+    shown = (name for photo in leaf.photos for name in (photo.id, photo.keeper))
+    return render(
+        request,
+        "owner.html",
+        account=account,
+        version=version,
+        editions=known,
+        listed=listed,
+        leaf=leaf,
+        tiles=browse.named(service, shown),
+        scale=browse.score_scale(service),
+    )
+
+
+@router.get("/elimination.csv")
+def download(request: Request, service: TheService, id: Id, version: Version = None) -> Response:
+    return exports.list_response(request, published.elimination(service, id, version), "csv")

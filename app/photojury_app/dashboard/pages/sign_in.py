@@ -1,0 +1,63 @@
+"""Signing in with a link or a token, and signing out."""
+
+from collections.abc import Mapping
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from photojury_app.dashboard import visitors
+from photojury_app.dashboard.passes import LIFE, Passes
+from photojury_app.dashboard.rendering import Back, back_to, render
+from photojury_app.dashboard.visitors import Fields
+
+router = APIRouter()
+
+_STALE_LINK = "This link has expired, or is another service's. `photojury link` prints a new one."
+_WRONG_TOKEN = "That is not a token that may read this service."
+
+
+def form(
+    request: Request,
+    status: int = 200,
+    headers: Mapping[str, str] | None = None,
+    then: str | None = "",
+    refusal: str | None = None,
+) -> Response:
+    """`then` is the page to go on to; None for the one that was asked for."""
+    return render(request, "sign_in.html", status, headers, then=then, refusal=refusal)
+
+
+@router.get("/sign-in")
+def show(request: Request) -> Response:
+    return form(request)
+
+
+@router.post("/sign-in")
+def sign_in(request: Request, fields: Fields, back: Back = "") -> Response:
+    passes: Passes = request.app.state.passes
+    if link := fields.get("link"):
+        holder = passes.holder("link", link)
+        if holder is None and visitors.recognise(request):
+            return back_to(back)
+    else:
+        holder = visitors.holder_of(request, fields.get("token", "").strip())
+    if holder is None or not visitors.admit(request, holder, ""):
+        return form(request, 403, then=back, refusal=_STALE_LINK if link else _WRONG_TOKEN)
+    return _with_session(request, back_to(back), passes.issue("session", holder))
+
+
+@router.post("/sign-out", dependencies=[Depends(visitors.own_form)])
+def sign_out(request: Request) -> Response:
+    return _with_session(request, back_to("sign-in"), "")
+
+
+def _with_session(request: Request, response: Response, session: str) -> Response:
+    response.set_cookie(
+        visitors.cookie_name(request.app.state.passes),
+        session,
+        max_age=int(LIFE["session"].total_seconds()) if session else 0,
+        path=None,  # The browser takes the dashboard's own, whatever a proxy has put before it.
+        secure=request.headers.get("origin", str(request.url)).startswith("https:"),
+        httponly=True,
+        samesite="lax",
+    )
+    return response

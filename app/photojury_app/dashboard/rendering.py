@@ -1,0 +1,118 @@
+"""Pages from templates, and the way back to a page after a form.
+
+Every address is relative and one level deep, so the dashboard works below any proxy's prefix.
+Ids travel in queries, where no browser tidies their dots, slashes or line breaks.
+"""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated
+from urllib.parse import urlencode
+
+import jinja2
+from fastapi import Query, Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from photojury.features.traits import Traits
+from photojury.lists import reasons
+from photojury.lists.results import RULES
+from photojury.units import Scale, counted, format_duration, format_size
+from photojury_workers.candidates import as_time
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; img-src 'self'; style-src 'self'; script-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'self'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+NOTICES = {
+    "pinned-on": "Pinned. It goes on the front page unless it is private or blocked.",
+    "pinned-off": "Unpinned.",
+    "blocked-on": "Blocked. It is off every front page.",
+    "blocked-off": "Unblocked.",
+    "protected-on": "Kept. It will be on no elimination list.",
+    "protected-off": "It is no longer kept.",
+    "approved": "Approved and published.",
+    "requested": "Requested. The workers take it from here.",
+    "retried": "Queued again.",
+    "rolled-back": "Rolled back. This model stays live until you release it.",
+    "released": "Released. A retrain has been requested.",
+}
+"""An address names one of these, so that no link can put its own words on a page."""
+
+SHAPES = (56, 67, 75, 80, 100, 125, 133, 150, 178, 220)
+"""Widths in hundredths of the height. The policy forbids inline styles, so each has a class."""
+
+Back = Annotated[str, Query(pattern=r"^[a-z-]*(\?[!-~]*)?$", description="The page to return to.")]
+
+
+def address(page: str, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value is not None}, True)
+    return f"./{page}?{given}" if given else f"./{page}"
+
+
+def render(
+    request: Request,
+    template: str,
+    status_code: int = 200,
+    headers: Mapping[str, str] | None = None,
+    **values: object,
+) -> HTMLResponse:
+    page = request.scope["path"].removeprefix(request.scope["root_path"]).removeprefix("/")
+    query = [pair for pair in request.query_params.multi_items() if pair[0] != "done"]
+    common = {
+        "visitor": getattr(request.state, "visitor", None),
+        "base": "../" * page.count("/"),
+        "here": f"{page}?{urlencode(query)}" if query else page,
+        "notice": NOTICES.get(request.query_params.get("done", "")),
+    }
+    html = _TEMPLATES.get_template(template).render(common | values)
+    return HTMLResponse(html, status_code, _HEADERS | dict(headers or {}))
+
+
+def back_to(page: str, done: str | None = None) -> RedirectResponse:
+    notice = f"{'&' if '?' in page else '?'}done={done}" if done else ""
+    return RedirectResponse(f"./{page}{notice}", 303)
+
+
+def _relative(moment: datetime) -> str:
+    gap = moment - datetime.now(UTC)
+    if abs(gap.total_seconds()) < 60:
+        return "within a minute" if gap.total_seconds() > 0 else "just now"
+    return (
+        f"in {format_duration(gap)}" if gap.total_seconds() > 0 else f"{format_duration(-gap)} ago"
+    )
+
+
+def _shape(traits: Traits | None) -> int:
+    width = 100 * traits.width / traits.height if traits else 133
+    return min(SHAPES, key=lambda shape: abs(shape - width))
+
+
+def _rating(value: float, scale: Scale | None) -> str:
+    return reasons.rating(value, scale) if scale else f"{value:.1f}"
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals |= {"address": address, "RULES": RULES}
+_TEMPLATES.filters |= {
+    "as_time": as_time,
+    "counted": counted,
+    "number": "{:,}".format,
+    "percent": reasons.percent,
+    "rating": _rating,
+    "relative": _relative,
+    "shape": _shape,
+    "size": format_size,
+}

@@ -1,0 +1,71 @@
+"""For someone who rates photos to teach the model: what to show next, and what it has learnt."""
+
+from collections.abc import Collection
+from itertools import chain, zip_longest
+
+import sqlalchemy as sa
+
+from photojury.lists import front_page
+from photojury.lists.results import Entry
+from photojury_workers.candidates import Jury, best_keys, is_ready
+from photojury_workers.queries import browse, lookup, selections
+from photojury_workers.queries.browse import Tile
+from photojury_workers.service import Service
+from photojury_workers.store import models
+from photojury_workers.store.tables import photos, votes
+
+_YOUNG_MODEL = 200
+"""Until it knows this many rated photos, a model needs to see the bad as much as the good."""
+_SHORTLIST_A_PICK = 6
+
+_SHOWABLE = (photos.c.public, ~photos.c.blocked)
+
+
+def deck(service: Service, rater: str, count: int, skipped: Collection[int]) -> list[Tile]:
+    """Where a vote helps most. For a young model, every other photo is drawn at random."""
+    with service.database.reading() as connection:
+        model = models.live_record(connection)
+        young = model is None or model.photos < _YOUNG_MODEL
+        drawn = _at_random(connection, rater, count, skipped) if young else []
+    wanted: list[Tile] = []
+    if model:
+        asked = selections.votes_wanted(service, count + len(skipped), rater).photos
+        tile_of = browse.named(service, (photo.id for photo in asked))
+        wanted = [tile_of[photo.id] for photo in asked if photo.id in tile_of]
+        wanted = [tile for tile in wanted if tile.photo.key not in skipped]
+    in_turn = {tile.photo.key: tile for tile in chain(*zip_longest(wanted, drawn)) if tile}
+    return list(in_turn.values())[:count]
+
+
+def _at_random(
+    connection: sa.Connection, rater: str, count: int, skipped: Collection[int]
+) -> list[Tile]:
+    voted = sa.exists().where(votes.c.photo == photos.c.key, _cast_by(connection, rater))
+    query = sa.select(photos.c.key).where(
+        is_ready, *_SHOWABLE, ~voted, photos.c.key.not_in(skipped)
+    )
+    keys = connection.scalars(query.order_by(photos.c.hash).limit(count)).all()
+    return browse.tiles(connection, keys)
+
+
+def votes_cast(service: Service, rater: str) -> int:
+    with service.database.reading() as connection:
+        query = sa.select(sa.func.count()).where(_cast_by(connection, rater))
+        return connection.execute(query).scalar_one()
+
+
+def picks(service: Service, count: int) -> list[tuple[Entry, Tile]]:
+    """The live model's best as of now. Unlike a front page, this publishes nothing."""
+    with service.database.reading() as connection:
+        if (live := service.live_model(connection)) is None:
+            return []
+        jury, most = Jury(connection, live), _SHORTLIST_A_PICK * count
+        keys = best_keys(connection, most, photos.c.state == "ready", *_SHOWABLE, unscored=most)
+        best = front_page.representatives(jury.candidates(keys), count, jury.summary).entries
+        tiles = browse.tiles(connection, [jury.seen[entry.id][0] for entry in best])
+    return list(zip(best, tiles, strict=True))
+
+
+def _cast_by(connection: sa.Connection, rater: str) -> sa.ColumnElement[bool]:
+    key = lookup.rater_key(connection, rater) or 0
+    return (votes.c.rater == key) & votes.c.rating.is_not(None)
