@@ -18,7 +18,9 @@ MOST_VOTES = 1000
 class Taste:
     """A kernel ridge regression, which shrinks to the consensus when the votes are few."""
 
-    embeddings: Floats
+    rated: Sequence[Candidate]
+    spread: float
+    """The size of a difference in this person's ratings, so that any scale behaves alike."""
     pulls: Floats
     """How each rated photo moves the scores of those like it."""
 
@@ -27,21 +29,33 @@ class Taste:
         if len(rated) != len(ratings):
             raise BadInput(f"There are {len(ratings)} ratings for {len(rated)} photos.")
         if not rated:
-            return cls(np.zeros((0, 0)), np.zeros(0))
+            return cls([], 1, np.zeros(0))
         rated, ratings = rated[-MOST_VOTES:], ratings[-MOST_VOTES:]
-        embeddings = np.array([photo.embedding for photo in rated], np.float32)
-        departures = np.subtract(ratings, [photo.verdict.score for photo in rated])
-        covariance = _kinship(embeddings, embeddings) + np.eye(len(rated))
-        return cls(embeddings, np.linalg.solve(covariance, departures))
+        consensus = _scores(rated)
+        spread = float(np.sqrt(2 * np.var([ratings, consensus]))) or 1
+        covariance = _kinship(rated, rated, spread) + np.eye(len(rated))
+        return cls(rated, spread, np.linalg.solve(covariance, np.subtract(ratings, consensus)))
 
     def scores(self, candidates: Sequence[Candidate]) -> list[float]:
         """The rating that this person is expected to give each photo."""
-        scores = np.array([photo.verdict.score for photo in candidates], float)
-        if candidates and len(self.pulls):
-            embeddings = np.array([photo.embedding for photo in candidates], np.float32)
-            scores += _kinship(embeddings, self.embeddings) @ self.pulls
+        scores = _scores(candidates)
+        if candidates and self.rated:
+            scores = scores + _kinship(candidates, self.rated, self.spread) @ self.pulls
         return [float(score) for score in scores]
 
 
-def _kinship(these: Floats, those: Floats) -> Floats:
-    return 1 + these @ those.T
+def _kinship(photos: Sequence[Candidate], rated: Sequence[Candidate], spread: float) -> Floats:
+    """How far one person's departures on two photos go together, in units of a vote's noise.
+
+    The terms are their generosity, their liking for kinds of photo, and how closely they follow
+    the consensus.
+    """
+    likeness = np.array([p.embedding for p in photos]) @ np.array([p.embedding for p in rated]).T
+    middle = _scores(rated).mean()
+    leads = np.outer(_scores(photos) - middle, _scores(rated) - middle) / spread**2
+    kinship: Floats = 1 + (likeness + likeness**2 / 2) + leads / 8
+    return kinship
+
+
+def _scores(photos: Sequence[Candidate]) -> Floats:
+    return np.array([photo.verdict.score for photo in photos], float)
