@@ -118,7 +118,7 @@ def _best_frames(photos: Sequence[Candidate]) -> dict[str, Candidate]:
     groups = defaultdict(list)
     for photo, leader in zip(ranked, duplicates.leaders(ranked), strict=True):
         groups[leader].append(photo)
-    best_of = {}
+    best_of: dict[str, Candidate] = {}
     for best, *others in groups.values():
         group = [best, *others]
         for photo in others:  # a small copy may outscore its original, but does not replace it

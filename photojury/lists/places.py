@@ -99,7 +99,8 @@ class Page:
         """Place the best of these until the page has `up_to` photos or none of them fits."""
         queue = [(c.rank(), c) for c in contenders if c.photo.id not in self._settled]
         heapq.heapify(queue)
-        placed, capped = [], []
+        placed: list[Contender] = []
+        capped: list[tuple[Rank, Contender]] = []
         while len(self._taken) < min(up_to, self._feed.size):
             if not queue:
                 if not (capped and self._may_widen):

@@ -28,8 +28,7 @@ class Entry:
 
     def as_json(self) -> dict[str, Any]:
         fields = asdict(self)
-        verdict = fields.pop("verdict")
-        return {"id": self.id} | verdict | fields
+        return {"id": self.id, **fields.pop("verdict"), **fields}
 
 
 @dataclass(frozen=True, slots=True)

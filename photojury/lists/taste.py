@@ -32,7 +32,7 @@ class Taste:
             return cls([], 1, np.zeros(0))
         rated, ratings = rated[-MOST_VOTES:], ratings[-MOST_VOTES:]
         consensus = _scores(rated)
-        spread = float(np.sqrt(2 * np.var([ratings, consensus]))) or 1
+        spread = float(np.sqrt(2 * np.append(ratings, consensus).var())) or 1
         covariance = _kinship(rated, rated, spread) + np.eye(len(rated))
         return cls(rated, spread, np.linalg.solve(covariance, np.subtract(ratings, consensus)))
 
