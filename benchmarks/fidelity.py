@@ -117,7 +117,7 @@ def compare(folder, photos, accuracy):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+", type=Path)
-    parser.add_argument("--photos", type=int, default=50, help="from each folder, evenly spaced")
+    parser.add_argument("--photos", type=int, default=30, help="from each folder, evenly spaced")
     parser.add_argument(
         "--accuracy", action="store_true", help="compare a ridge's SRCC instead, on all photos"
     )

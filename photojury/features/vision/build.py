@@ -32,7 +32,7 @@ def build_once(file: Path, source: str | None) -> None:
     except OSError as error:
         raise EngineUnavailable(
             f"Cannot write the vision engine's graph to {file.parent}: {error.strerror}. "
-            "Make room for 100 MB there, or set PHOTOJURY_CACHE to a folder that you can write."
+            "Make room for 120 MB there, or set PHOTOJURY_CACHE to a folder that you can write."
         ) from error
 
 
