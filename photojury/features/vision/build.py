@@ -27,6 +27,8 @@ def build_once(file: Path, source: str | None) -> None:
         with held:
             if not file.exists():
                 _say(f"Preparing the vision engine from {source or weights.REPOSITORY}, once only.")
+                if source is None:  # the hub draws its progress bar only on a terminal
+                    _say("Downloading 813 MB, unless the Hugging Face cache has them.")
                 _write(file, _int8_graph(weights.fetch(source)))
                 _say(f"The vision engine is ready: {file}")
     except OSError as error:

@@ -46,7 +46,8 @@ class Graph:
         self._graph.output.append(helper.make_empty_tensor_value_info(value))
 
     def serialised(self) -> bytes:
-        return self._model.SerializeToString()
+        content: bytes = self._model.SerializeToString()
+        return content
 
     def _value(self, operand: Operand) -> Value:
         if isinstance(operand, str):
