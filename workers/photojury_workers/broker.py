@@ -48,6 +48,8 @@ def make_celery(settings: Settings) -> Celery:
         worker_prefetch_multiplier=1,
         worker_proc_alive_timeout=60,
         worker_redirect_stdouts=False,
+        # No task acknowledges late, so this cancels nothing. Unset, Celery warns at each outage.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,
         # Rows decide what is due, so beat keeps no file that a kill could damage.

@@ -56,9 +56,9 @@ def send_bucket_notification(service: TheService, body: Body) -> Receipt | Respo
         log.info("A notification gave no event. %s", reason)
     if parsed.confirm_at:
         log.warning("To confirm the SNS subscription, open %s", parsed.confirm_at)
-    receipt = batches.accept(service, parsed.events)
+    accepted = batches.accept(service, parsed.events).accepted  # All are under a root.
     rejected = [Rejection(index=index, reason=reason) for index, reason in parsed.rejected]
-    return _answer(Receipt(accepted=receipt.accepted, rejected=rejected + receipt.rejected))
+    return _answer(Receipt(accepted=accepted, rejected=rejected))
 
 
 @router.post(
