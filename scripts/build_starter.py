@@ -28,7 +28,7 @@ OPPOSITES = {
     "impressive": "mediocre",
 }
 WORDINGS = ["{} photo", "a very {} picture", "this image is {}", "{} photography"]
-CROPS = 6
+CROPS = 4
 
 
 def darkened(pixels, severity, random):
@@ -44,7 +44,7 @@ def blown_out(pixels, severity, random):
 
 
 def blurred(pixels, severity, random):
-    radius = 0.016 * float(severity) * min(pixels.shape[:2])
+    radius = 0.016 * severity * min(pixels.shape[:2])
     if random.random() < 0.7:
         return np.asarray(picture_of(pixels).filter(ImageFilter.GaussianBlur(radius)))
     return ndimage.uniform_filter1d(pixels, round(5 * radius) + 1, axis=random.integers(2))
@@ -52,7 +52,7 @@ def blurred(pixels, severity, random):
 
 def noisy(pixels, severity, random):
     shape = (*pixels.shape[:2], random.choice([1, 3], p=[0.3, 0.7]))
-    return pixels + random.normal(0, 60 * severity, shape)
+    return pixels + 60 * severity * random.standard_normal(shape, np.float32)
 
 
 def compressed(pixels, severity, random):
@@ -84,31 +84,24 @@ def crop(picture, random):
     return np.asarray(ImageOps.mirror(cut) if random.random() < 0.5 else cut, dtype=np.float32)
 
 
-def copies(pixels, random):
-    """The crop as it is, then with each kind of damage, then with two kinds at once."""
-    kinds = len(SPOILERS)
-    pairs = [sorted(random.choice(kinds, 2, replace=False)) for _ in range(2)]
-    for chosen in [[], *([kind] for kind in range(kinds)), *pairs]:
-        severities, spoiled = np.zeros(kinds), pixels
-        for kind in chosen:
-            severities[kind] = random.uniform(0.2, 1)
-            spoiled = SPOILERS[kind](spoiled.astype(np.float32), severities[kind], random)
-        yield jpeg(spoiled, random.integers(80, 98)), severities
-
-
 def analysed(paths):
-    """Vectors and severities, each indexed by picture, crop and copy."""
+    """Each crop's vector, and the vector and the severity of its copy with each kind of damage."""
     analyser, random = Analyser(Engine()), np.random.default_rng(0)
-    vectors, severities = [], []
+
+    def vector(pixels):
+        return analyser(jpeg(pixels, random.integers(80, 98))).vector.astype(np.float64)
+
+    originals, copies, severities = [], [], []
     for path in track(paths, "Spoiling and analysing"):
-        picture = Image.open(path).convert("RGB")
-        picture.thumbnail((2000, 2000))
+        picture = Image.open(path)
+        picture.thumbnail((1600, 1600), reducing_gap=1)
         for _ in range(CROPS):
-            for data, severity in copies(crop(picture, random), random):
-                vectors.append(analyser(data).vector)
-                severities.append(severity)
-    shape = (len(paths), CROPS, len(vectors) // (len(paths) * CROPS), -1)
-    return np.reshape(vectors, shape).astype(np.float64), np.reshape(severities, shape)
+            pixels = crop(picture.convert("RGB"), random)
+            severities.append(random.uniform(0.2, 1, len(SPOILERS)).tolist())
+            spoilers = zip(SPOILERS, severities[-1], strict=True)
+            originals.append(vector(pixels))
+            copies.append([vector(spoil(pixels, severity, random)) for spoil, severity in spoilers])
+    return np.array(originals), np.array(copies), np.array(severities)
 
 
 def embeddings(phrases):

@@ -1,6 +1,7 @@
 """From vectors to the regression's rows, and to the guess that the regression corrects."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -45,10 +46,27 @@ class Design:
         pixels[:] = vectors
         appeal, damage = self.starter.opinions(pixels)
         pixels -= self.centre
-        pixels /= self.spread * len(self.spread) ** 0.5
+        pixels /= self._divisor
         matrix[:, -2], matrix[:, -1] = _APPEAL_SIZE * appeal, _LEVEL_SIZE
+        matrix -= (matrix @ self._spoilings) @ self._spoilings.T
         merit = self.starter.agreement * appeal.astype(np.float64) - damage
         return matrix, self.level + self.unit * merit
+
+    @cached_property
+    def _divisor(self) -> Floats:
+        return self.spread * float(np.sqrt(len(self.spread)))
+
+    @cached_property
+    def _spoilings(self) -> Floats:
+        """Orthonormal columns along which damage moves a row.
+
+        The regression is kept blind to them. Few rated photos are truly spoiled, so it would only
+        learn that sunsets are dark and portraits soft, and undo what the starter knows.
+        """
+        moves = self.starter.spoilings
+        appeal = _APPEAL_SIZE * moves @ self.starter.directions[0]
+        rows = np.column_stack([moves / self._divisor, appeal, np.zeros_like(appeal)])
+        return np.linalg.qr(rows.T).Q
 
 
 def pixel_columns(matrix: Floats) -> Floats:

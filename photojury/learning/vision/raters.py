@@ -42,7 +42,7 @@ class Raters:
             departures = votes.rating - (totals[votes.row] - fair.rating) / others
             means = np.bincount(rater, departures) / counts
             scatter = Scatter.within(rater, departures)
-            ratio = guess.learnt(means[sample], counts[sample], scatter).ratio
+            ratio = guess.learnt(means[sample], counts[sample].astype(float), scatter).ratio
             offsets = known * means * counts / (counts + ratio)
             offsets -= known * np.average(offsets, weights=known * counts)
         return cls(keys[known], offsets[known])

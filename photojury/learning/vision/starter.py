@@ -11,7 +11,7 @@ from photojury.photos import Floats
 
 FILE = Path(__file__).with_name("starter.npz")
 
-_AGREEMENT = 0.6
+AGREEMENT = 0.6
 
 
 @dataclass(frozen=True)
@@ -22,20 +22,20 @@ class Starter:
     spread: Floats
     directions: Floats
     intercepts: Floats
-    agreement: float = _AGREEMENT
+    spoilings: Floats
+    """How each kind of damage moves a vector, on average."""
+    agreement: float = AGREEMENT
     """The correlation that the appeal is assumed to have with a community's consensus."""
 
     @classmethod
     def shipped(cls, engine: Engine) -> Self | None:
         """None for weights that the numbers were not made with."""
-        if not FILE.exists():
-            return None
         from photojury.features import vision
 
         with np.load(FILE) as saved:
             if saved["recipe"].item() != vision.recipe(engine):
                 return None
-            return cls(saved["centre"], saved["spread"], saved["directions"], saved["intercepts"])
+            return cls(**{name: saved[name] for name in saved if name != "recipe"})
 
     @classmethod
     def blank(cls, vectors: Floats) -> Self:
@@ -43,7 +43,7 @@ class Starter:
         centre = vectors.mean(axis=0)
         spread = np.sqrt(vectors.var(axis=0).mean()) or vectors.std() or 1
         zeros = np.zeros((1, len(centre)), np.float32)
-        return cls(centre, np.full_like(centre, spread), zeros, zeros[:, 0], agreement=0)
+        return cls(centre, np.full_like(centre, spread), zeros, zeros[:, 0], zeros[:0], agreement=0)
 
     def opinions(self, vectors: Floats) -> tuple[Floats, Floats]:
         """Each photo's appeal and damage, in standard deviations. Sound photos have no damage."""
