@@ -77,7 +77,9 @@ def scope_of(connection: sa.Connection, token: str) -> Scope | None:
 
 def issued_at(connection: sa.Connection, token: str) -> float | None:
     """The moment tells it from a later token of the same name, and gives nothing away."""
-    return connection.scalar(sa.select(tokens.c.created_at).where(tokens.c.hash == _hash(token)))
+    query = sa.select(tokens.c.created_at).where(tokens.c.hash == _hash(token))
+    moment: float | None = connection.scalar(query)
+    return moment
 
 
 def same(offered: str, secret: str) -> bool:

@@ -3,8 +3,12 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import ClassVar, NamedTuple, Self
 
+import numpy as np
+
+from photojury.photos import Floats
 from photojury.units import Scale
 
 _MOST_STEPS = 11
@@ -73,16 +77,32 @@ class Chart:
 
     @property
     def bar_width(self) -> float:
-        return round(0.72 * (self.RIGHT - self.LEFT) / len(self.bars), 1)
+        return round(min(44, 0.8 * (self.RIGHT - self.LEFT) / len(self.bars)), 1)
 
 
 def bar_chart(across: str, up: str, counts: Mapping[str, int], height: int = 250) -> Chart:
+    labelled = list(enumerate(counts))[:: math.ceil(len(counts) / _MOST_STEPS)]
     return Chart(
-        Axis(across, -0.5, len(counts) - 0.5, dict(enumerate(counts))),
-        Axis.over(up, 0, max(counts.values()), "{:,.0f}".format, max(1, max(counts.values()) / 4)),
+        Axis(across, -0.5, len(counts) - 0.5, dict(labelled)),
+        _count_axis(up, max(counts.values())),
         bars=[Mark(at, n, f"{label}: {n:,}") for at, (label, n) in enumerate(counts.items())],
         height=height,
     )
+
+
+def histogram(across: Axis, up: str, values: Floats) -> Chart:
+    """Two bars between each tick and the next."""
+    edges = np.linspace(across.low, across.high, 2 * len(across.ticks) - 1)
+    counts, _ = np.histogram(np.clip(values, across.low, across.high), edges)
+    bars = [
+        Mark((low + high) / 2, n, f"{low:g} to {high:g}: {n:,}")
+        for (low, high), n in zip(pairwise(edges.tolist()), counts.tolist(), strict=True)
+    ]
+    return Chart(across, _count_axis(up, int(counts.max())), bars=bars)
+
+
+def _count_axis(title: str, most: int) -> Axis:
+    return Axis.over(title, 0, most, "{:,.0f}".format, finest=max(1, most / 4))
 
 
 def steps(scale: Scale) -> list[float]:

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from fastapi import APIRouter, Request, Response
 
@@ -24,24 +24,7 @@ router = APIRouter()
 _RECENT = 30
 _SEARCHED = 1_500
 """Two weeks of retrains, among which one version a day is still stored."""
-_VOTE_BANDS: dict[float, str] = {
-    1: "1",
-    2: "2",
-    3: "3-4",
-    5: "5-9",
-    10: "10-29",
-    30: "30-99",
-    100: "100+",
-}
-_WEIGHT_BANDS = {
-    0: "0.5",
-    0.6: "0.6",
-    0.7: "0.7",
-    0.8: "0.8",
-    0.9: "0.9",
-    0.95: "0.95",
-    0.99: "0.99",
-}
+_VOTE_BANDS = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000)
 
 
 @router.get("/model")
@@ -85,19 +68,21 @@ def _accuracy(versions: Sequence[ModelVersion]) -> Chart | None:
 
 def _charts_of(sample: Checkup) -> dict[str, Chart]:
     scale, means = sample.summary.scale, sample.means.tolist()
+    ratings = Axis.over("Mean rating", scale.low, scale.high)
+    weights = Axis.over("Weight", float(sample.weights.min()), 1)
     bands = [
         Mark(
             band.chance,
             band.share_high,
             f"{band.share_high:.0%} of {counted(band.photos, 'photo')}",
-            radius=2.5 + 7 * math.sqrt(band.photos / len(means)),
+            radius=2.5 + 9 * math.sqrt(band.photos / len(means)),
         )
         for band in sample.calibration
     ]
     return {
         "agreement": Chart(
             Axis.over("Predicted", scale.low, scale.high),
-            Axis.over("Mean rating", scale.low, scale.high),
+            ratings,
             [Mark(*pair) for pair in zip(sample.predicted.tolist(), means, strict=True)],
             diagonal=True,
         ),
@@ -105,21 +90,15 @@ def _charts_of(sample: Checkup) -> dict[str, Chart]:
             Axis.over("Stated chance of a high rating", 0, 1, "{:.0%}".format),
             Axis.over("Rated high", 0, 1, "{:.0%}".format),
             bands,
-            joined=True,
             diagonal=True,
         ),
-        "ratings": charts.bar_chart(
-            "Mean rating", "Photos", charts.by_step(scale, Counter(means).items())
-        ),
-        "votes": charts.bar_chart("Votes", "Photos", _banded(sample.counts, _VOTE_BANDS)),
-        "weights": charts.bar_chart(
-            "Weight, from", "Photos", _banded(sample.weights, _WEIGHT_BANDS)
-        ),
+        "ratings": charts.histogram(ratings, "Photos", sample.means),
+        "votes": charts.bar_chart("Votes, at least", "Photos", _banded(sample.counts)),
+        "weights": charts.histogram(weights, "Photos", sample.weights),
     }
 
 
-def _banded(values: Floats, bands: Mapping[float, str]) -> dict[str, int]:
-    """How many values lie from each band's start up to the next one's."""
-    starts = list(bands)
-    counts = Counter(bisect_right(starts, value) - 1 for value in values.tolist())
-    return {label: counts[at] for at, label in enumerate(bands.values())}
+def _banded(votes: Floats) -> dict[str, int]:
+    """From the lowest band that has a photo to the highest."""
+    photos = Counter(bisect_right(_VOTE_BANDS, count) - 1 for count in votes.tolist())
+    return {f"{_VOTE_BANDS[band]}": photos[band] for band in range(min(photos), max(photos) + 1)}

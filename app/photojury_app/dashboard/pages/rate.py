@@ -48,7 +48,7 @@ def show(request: Request, service: TheService, visitor: TheVisitor, skip: Skipp
 
 @router.get("/picks")
 def show_picks(request: Request, service: TheService, visitor: TheVisitor) -> Response:
-    return render(request, "picks.html", **_lesson(service, visitor) | {"here": "rate"})
+    return render(request, "picks.html", here="rate", **_lesson(service, visitor))
 
 
 @router.post("/vote", dependencies=EDITS)

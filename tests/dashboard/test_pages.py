@@ -1,0 +1,206 @@
+import csv
+import io
+
+import pytest
+from PIL import ImageEnhance
+
+from photojury_app.dashboard.pages import photos as photos_page
+from photojury_app.dashboard.pages import quota as quota_page
+from photojury_workers.queries import published
+from photojury_workers.queries.photos import explain
+from photojury_workers.queries.status import status
+from tests.dashboard.visiting import PAGES, TOKEN, Visit, shown, words
+from tests.support.community import Community, event, picture
+
+
+def ids(listing):
+    return [photo.id for photo in listing.photos]
+
+
+def leaf_through(visit, page, read):
+    found = read(page)
+    while onward := page.select_one("[rel=next]"):
+        page = visit.follow(onward)
+        found += read(page)
+    return found
+
+
+def test_each_empty_page_says_what_to_do(newcomer):
+    visit = Visit(newcomer.service).sign_in()
+    advice = {"quota": "--quota 2GB", "rate": "Choose a rating scale"}
+    for page in PAGES:
+        assert advice.get(page, "photojury up FOLDER") in words(visit.open(page))
+
+
+def test_the_overview_shows_the_backlog_and_retries_a_failure(community, editor):
+    upload = community.uploaded("broken", picture(99))
+    (file,) = community.photos.iterdir()
+    file.write_text("This is no picture, though it is long enough to be one.")
+    community.send(upload)
+    assert editor.open("").progress.attrs == {"value": "60", "max": "61"}
+    community.settle()
+    reason = explain(community.service, "broken").reason
+    for page in (editor.open("photos", only="failed"), editor.open("photo", id="broken")):
+        assert reason in words(page)
+    assert reason in words(editor.open("").find(id="failures"))
+
+    picture(99).save(file)
+    editor.press(editor.open(""), "Retry: broken")
+    community.settle()
+    assert explain(community.service, "broken").state == "ready"
+
+
+def test_the_overview_shows_deliveries_and_flower_where_there_are_any(community, editor):
+    assert "Flower" not in words(editor.open(""))
+    secret = "whsec_" + "a" * 32
+    community.restart(flower_url="http://f:1", webhook="http://127.0.0.1/", webhook_secret=secret)
+    page = Visit(community.service).sign_in().open("")
+    assert page.find("a", string="Open Flower")["href"] == "http://f:1"
+    assert "Webhook Up to date" in words(page)
+
+
+def test_pinning_and_blocking_change_the_published_page(community, editor):
+    before = published.front_page(community.service)
+    page = editor.open("front-page")
+    assert shown(page) == ids(before)
+    assert before.photos[0].reason in words(page)
+
+    best = ids(before)[0]
+    assert best not in shown(editor.press(page, f"Block: {best}"))
+    editor.press(editor.open("photo", id="p1"), "Pin: p1")
+    community.settle()
+    assert ids(published.front_page(community.service))[0] == "p1"
+    earlier = editor.follow(editor.open("front-page").select(".versions a")[1])
+    assert shown(earlier) == ids(before)[1:]
+
+    blocked = editor.open("photos", only="blocked")
+    assert shown(blocked) == [best]
+    assert shown(editor.press(blocked, f"Unblock: {best}")) == []
+
+
+def test_a_draft_is_published_only_when_it_is_approved(community):
+    community.restart(feeds={"main": {}, "weekly": {"approval": True, "size": 3}})
+    community.settle()
+    editor = Visit(community.service).sign_in()
+    draft = editor.follow(editor.open("front-page").find("a", string="weekly"))
+    assert "waits for approval" in words(draft)
+    assert "Published" in words(editor.press(draft, "Approve and publish"))
+    assert ids(published.front_page(community.service, "weekly")) == shown(draft) != []
+
+
+def test_owners_come_by_how_far_over_they_are(community, editor, monkeypatch):
+    monkeypatch.setattr(quota_page, "PAGE_SIZE", 1)
+    community.send(event("quota.set", owner="bob", bytes=16_000))
+    community.send(event("quota.set", owner="cy", bytes=0))
+    owners = leaf_through(editor, editor.open("quota"), lambda page: page("bdi"))
+    assert [owner.text for owner in owners] == ["cy", "bob", "ann"]
+
+
+def test_an_owners_list_pairs_copies_and_gives_up_what_is_kept(community, editor):
+    community.send(community.uploaded("copy", picture(30, 0.15 + 0.85 * 30 / 59), bytes=1000))
+    editor.press(editor.open(""), "Run now: quota")
+    community.settle()
+    page, listed = editor.open("owner", id="ann"), published.elimination(community.service, "ann")
+    assert shown(page, ".pairs") == ["copy", "p30"]
+    assert shown(page, ".wall") == ids(listed)[1:]
+    assert "This list frees5.0 kB" in words(page)
+    download = editor.http.get(page.find("a", string="Download CSV")["href"][2:])
+    table = csv.DictReader(io.StringIO(download.content.decode("utf-8-sig")))
+    assert [row["id"] for row in table] == ids(listed)
+
+    weakest = ids(listed)[1]
+    assert weakest not in shown(editor.press(page, f"Keep this: {weakest}"))
+    assert explain(community.service, weakest).elimination.reason == "It is protected."
+    assert status(community.service).photos.ready == 61
+    assert "not over quota" in words(editor.open("owner", id="bob"))
+
+
+def test_browsing_reaches_every_photo_once_and_in_order(database_url, tmp_path, monkeypatch):
+    monkeypatch.setattr(photos_page, "PAGE_SIZE", 7)
+    community = Community(tmp_path, token=TOKEN, database=database_url, quota="5kB")
+    community.populate(40)
+    editor = Visit(community.service).sign_in()
+    community.send(*(community.uploaded(f"twin{n}", picture(0), "cy") for n in range(9)))
+    community.send(*(event("photo.updated", photo=f"p{n}", album="Été") for n in range(12)))
+    community.settle()
+
+    def browse(**search):
+        return leaf_through(editor, editor.open("photos", **search), shown)
+
+    everything = browse()
+    scores = [round(explain(community.service, name).score, 6) for name in everything]
+    assert len(set(everything)) == len(everything) == 49
+    assert scores == sorted(scores, reverse=True)
+    assert browse(order="worst") == everything[::-1]
+    assert browse(score=4) == [name for name, s in zip(everything, scores, strict=True) if s <= 4]
+    assert set(browse(owner="ann", album="")) == {f"p{n}" for n in range(0, 40, 3)}
+    assert set(browse(album="Été")) == {f"p{n}" for n in range(12)}
+    assert set(browse(album="Été", owner="bob")) == {"p1", "p4", "p7", "p10"}
+    assert browse(owner="nobody") == []
+    for page in [*PAGES, "photo", "thumbnail"]:
+        assert editor.get(page, id="p1").status_code == 200
+    assert editor.get("owner", id="ann").status_code == 200
+    community.close()
+
+
+def test_photos_without_a_score_can_be_browsed_too(newcomer, monkeypatch):
+    monkeypatch.setattr(photos_page, "PAGE_SIZE", 2)
+    newcomer.send(*(newcomer.uploaded(f"p{n}", picture(n)) for n in range(5)))
+    newcomer.settle()
+    visit = Visit(newcomer.service).sign_in()
+    assert leaf_through(visit, visit.open("photos"), shown) == [f"p{n}" for n in range(5)]
+    assert "No score yet" in words(visit.open("photo", id="p0"))
+
+
+def test_a_photos_page_has_its_votes_its_like_and_its_standing(community, editor):
+    edit = ImageEnhance.Contrast(picture(59, 1)).enhance(0.8)
+    community.send(community.uploaded("edit", edit, "bob"))
+    community.send(event("photo.rated", photo="p59", rater="r4", rating=2))
+    community.settle()
+    page, verdict = editor.open("photo", id="p59"), explain(community.service, "p59")
+    assert shown(page, "#alike") == ["edit"]
+    bars = [bar.text for bar in page.select("rect title")]
+    assert bars == ["1: 0", "2: 1", "3: 0", "4: 0", "5: 0", "6: 0", "7: 3"]
+    assert f"{verdict.lower:.1f} to {verdict.upper:.1f}" in words(page)
+    assert verdict.front_pages["main"].reason in words(page.find(id="standing"))
+    assert verdict.elimination.reason in words(page.find(id="standing"))
+
+
+def test_the_model_page_draws_its_charts_and_rolls_back(community, editor):
+    community.send(event("photo.rated", photo="p59", rater="r4", rating=7))
+    editor.press(editor.open("model"), "Retrain now")
+    community.settle()
+    page = editor.open("model")
+    history, agreement, calibration, *spreads = page.select("svg.chart")
+    assert len(history("circle")) == 2
+    assert len(agreement("circle")) == 60
+    assert sum(int(band.text.split()[2]) for band in calibration("title")) == 60
+    assert [sum(int(bar.text.split()[-1]) for bar in each("title")) for each in spreads] == [60] * 3
+    assert [bar.text for bar in spreads[1]("title")] == ["3: 60"]
+
+    held = editor.press(page, "Roll back: version 1")
+    model = status(community.service).model
+    assert (model.version, model.held) == (1, True)
+    editor.press(held, "Release")
+    assert not status(community.service).model.held
+
+
+@pytest.mark.parametrize("name", ["<script>alert(1)</script>", "../a b&c=d#\"'%2F+\n{{ 7 }}"])
+def test_any_name_stays_text_and_stays_itself(community, editor, name):
+    community.send(community.uploaded(name, picture(99), name, album=name, bytes=9))
+    community.send(event("quota.set", owner=name, bytes=1))
+    community.settle()
+    editor.press(editor.open("photo", id=name), f"Pin: {name}")
+    community.settle()
+    front_page, quota = editor.open("front-page"), editor.open("quota")
+    assert shown(front_page)[0] == name
+    one = editor.follow(front_page.select_one("a.frame"))
+    owner = editor.follow(quota.find("bdi", string=name).parent)
+    for page in (front_page, quota, one, owner, editor.open("photos", owner=name, album=name)):
+        assert page.find("bdi", string=name)
+        assert all(script.get("src") for script in page("script"))
+
+
+def test_a_deleted_photo_takes_no_mark(community, editor):
+    community.send(event("photo.deleted", photo="p1"))
+    assert editor.post("mark", id="p1", mark="pinned", on=1).status_code == 404

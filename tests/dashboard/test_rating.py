@@ -1,0 +1,81 @@
+import pytest
+
+from photojury_workers.queries.photos import explain
+from photojury_workers.queries.selections import votes_wanted
+from photojury_workers.queries.status import status
+from tests.dashboard.visiting import Visit, shown, words
+from tests.support.community import event, picture
+
+
+def test_a_new_site_is_taught_from_nothing(newcomer):
+    brightness = {f"p{n}": 0.15 + 0.85 * n / 59 for n in range(60)}
+    uploads = enumerate(brightness.items())
+    newcomer.send(*(newcomer.uploaded(name, picture(n, b)) for n, (name, b) in uploads))
+    newcomer.settle()
+    visit = Visit(newcomer.service).sign_in()
+    page = visit.press(visit.open("rate"), "1 to 5")
+    assert shown(page, "#picks") == []
+
+    rated = []
+    for _ in range(40):
+        rated.append(shown(page, "#deck")[0])
+        page = visit.press(page, str(round(1 + 4 * brightness[rated[-1]])))
+    newcomer.settle()
+
+    assert len(set(rated)) == status(newcomer.service).model.photos == 40
+    picks = shown(visit.open("picks"), "#picks")
+    assert sum(brightness[name] for name in picks) / len(picks) > 0.7
+    assert "You have rated 40 photos" in words(page)
+
+
+def test_every_fifth_vote_asks_for_a_retrain(community, editor):
+    for count in range(1, 6):
+        editor.press(editor.open("rate"), "4")
+        assert ("retrain" in community.prompts) == (count == 5)
+
+
+def test_the_deck_leads_with_the_most_wanted_vote_and_honours_skips(community, editor):
+    page = editor.open("rate")
+    first = shown(page, "#deck")[0]
+    assert first == votes_wanted(community.service, 1).photos[0].id
+    assert first not in shown(editor.follow(page.select_one("#deck a")), "#deck")
+
+
+def test_private_and_blocked_photos_are_not_dealt(community, editor):
+    community.send(*(event("photo.updated", photo=f"p{n}", public=False) for n in range(30)))
+    community.send(*(event("photo.updated", photo=f"p{n}", blocked=True) for n in range(30, 58)))
+    assert sorted(shown(editor.open("rate"), "#deck")) == ["p58", "p59"]
+
+
+def test_a_vote_can_be_withdrawn_and_must_be_on_the_scale(community, editor):
+    assert "outside the scale 1-7" in editor.post("vote", id="p1", rating=8).text
+    editor.post("vote", id="p1", rating=7)
+    assert explain(community.service, "p1").votes == 4
+    editor.post("vote", id="p1")
+    assert explain(community.service, "p1").votes == 3
+
+
+def test_a_scale_that_is_set_is_not_replaced(community, editor):
+    assert editor.post("scale", {"scale": "1-10"}).status_code == 409
+    assert "not a rating scale" in editor.post("scale", {"scale": "stars"}).text
+    assert status(community.service).scale == "1-7"
+
+
+@pytest.mark.parametrize(
+    ("scale", "keys", "last"),
+    [
+        ("1-10", "1234567890", "10.0"),
+        ("0-10", "0123456789t", "10.0"),
+        ("0-100", "12345", "100.0"),
+        ("-1..1", "123", "1.0"),
+        ("0.5-5", "12345", "5.0"),
+    ],
+)
+def test_each_scale_has_its_keys(newcomer, scale, keys, last):
+    newcomer.send(newcomer.uploaded("p", picture(0)))
+    newcomer.settle()
+    visit = Visit(newcomer.service).sign_in()
+    visit.post("scale", {"scale": scale})
+    buttons = visit.open("rate").select(".keys button")
+    assert "".join(button["aria-keyshortcuts"] for button in buttons) == keys
+    assert f"rating={last}&" in buttons[-1]["formaction"]
