@@ -5,15 +5,20 @@ need no ratings. docs/vision-engine.md names those that the shipped numbers were
 Run it again whenever the backbone's recipe changes.
 """
 
+import argparse
 import io
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageFilter, ImageOps
 from rich.progress import track
 from scipy import ndimage
 
+from photojury.features import vision
 from photojury.features.engines import Analyser
 from photojury.features.vision.weights import REPOSITORY, REVISION
+from photojury.learning.vision.starter import AGREEMENT, FILE, Starter
 from photojury.options import Engine
 
 # Many wordings of one contrast, so that what is peculiar to each cancels out.
@@ -29,6 +34,12 @@ OPPOSITES = {
 }
 WORDINGS = ["{} photo", "a very {} picture", "this image is {}", "{} photography"]
 CROPS = 4
+
+DETECTOR_PENALTY = 3
+TOLERANCE = 0.3  # a severity that sound photos seldom read above, and that costs nothing
+COST = 3  # standard deviations of the consensus, for each unit of severity beyond that
+DROPS = np.array([2, 3, 2, 2, 2])  # the same, from an original to its copy, for each of SPOILERS
+DROP_PENALTY = 20
 
 
 def darkened(pixels, severity, random):
@@ -114,3 +125,76 @@ def embeddings(phrases):
     with torch.inference_mode():
         pooled = tower(input_ids=tokens["input_ids"]).pooler_output.numpy()
     return pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
+
+
+def text_direction():
+    """From the damning phrases to the praising ones."""
+    words = [*OPPOSITES, *OPPOSITES.values()]
+    phrases = [wording.format(word) for word in words for wording in WORDINGS]
+    praise, blame = np.split(embeddings(phrases), 2)
+    return praise.mean(axis=0) - blame.mean(axis=0)
+
+
+def ridge(rows, targets, spread, penalty):
+    """Coefficients for the columns as they are, penalised as if each were divided by `spread`."""
+    divisor = spread * np.sqrt(len(spread))
+    scaled = rows / divisor
+    duals = np.linalg.solve(scaled @ scaled.T + penalty * np.eye(len(rows)), targets)
+    return duals.T @ scaled / divisor
+
+
+def detectors(originals, copies, severities):
+    """For each kind of damage, a direction and an intercept that read its cost off a vector."""
+    kinds = len(SPOILERS)
+    vectors = np.vstack([originals, *copies])
+    targets = np.vstack([np.zeros((len(originals), kinds)), *map(np.diag, severities)])
+    centre, level = vectors.mean(axis=0), targets.mean(axis=0)
+    directions = ridge(vectors - centre, targets - level, vectors.std(axis=0), DETECTOR_PENALTY)
+    return COST * directions, COST * (level - directions @ centre - TOLERANCE)
+
+
+def build(text, originals, copies, severities):
+    centre, spread = originals.mean(axis=0), originals.std(axis=0)
+    appeal = np.zeros_like(centre)
+    appeal[vision.blocks(len(centre))[0]] = text
+    appeal /= np.std(originals @ appeal)
+    directions, intercepts = detectors(originals, copies, severities)
+    moves = copies - originals[:, None]
+    draft = Starter(
+        centre, spread, np.vstack([appeal, directions]), np.r_[0, intercepts], moves.mean(axis=0)
+    )
+
+    # The text tower rather likes dark and blurred copies. Bend its direction until they drop.
+    _, before = draft.opinions(originals)
+    _, after = draft.opinions(np.vstack(copies))
+    shortfalls = -DROPS * severities - (after.reshape(severities.shape) - before[:, None])
+    bend = ridge(np.vstack(moves), shortfalls.ravel(), spread, DROP_PENALTY) / AGREEMENT
+    return replace(
+        draft,
+        directions=np.vstack([appeal + bend, directions]),
+        intercepts=np.r_[-bend @ centre, intercepts],
+    )
+
+
+def save(starter):
+    arrays = {name: np.float32(value) for name, value in vars(starter).items() if np.ndim(value)}
+    np.savez(FILE, recipe=vision.recipe(Engine()), **arrays)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pictures", nargs="+", type=Path, help="JPEG or PNG files, or folders")
+    paths = [
+        path
+        for given in parser.parse_args().pictures
+        for path in (sorted(given.rglob("*")) if given.is_dir() else [given])
+        if path.suffix.lower() in (".jpg", ".jpeg", ".png")
+    ]
+    if len(paths) < 2:
+        parser.error("found fewer than two JPEG or PNG files")
+    save(build(text_direction(), *analysed(paths)))
+    print(f"Wrote {FILE} from {len(paths)} pictures.")
+
+
+if __name__ == "__main__":
+    main()

@@ -44,12 +44,11 @@ class Design:
         matrix = np.empty((len(vectors), self.width), np.float32)
         pixels = pixel_columns(matrix)
         pixels[:] = vectors
-        appeal, damage = self.starter.opinions(pixels)
+        appeal, merit = self.starter.opinions(pixels)
         pixels -= self.centre
         pixels /= self._divisor
         matrix[:, -2], matrix[:, -1] = _APPEAL_SIZE * appeal, _LEVEL_SIZE
         matrix -= (matrix @ self._spoilings) @ self._spoilings.T
-        merit = self.starter.agreement * appeal.astype(np.float64) - damage
         return matrix, self.level + self.unit * merit
 
     @cached_property

@@ -46,6 +46,10 @@ class Starter:
         return cls(centre, np.full_like(centre, spread), zeros, zeros[:, 0], zeros[:0], agreement=0)
 
     def opinions(self, vectors: Floats) -> tuple[Floats, Floats]:
-        """Each photo's appeal and damage, in standard deviations. Sound photos have no damage."""
+        """Each photo's appeal, and its merit: the part of the appeal that holds, less any damage.
+
+        Both are in standard deviations, and 0 for a middling photo.
+        """
         readings = vectors @ self.directions.T + self.intercepts
-        return readings[:, 0], np.maximum(readings[:, 1:], 0).sum(axis=1)
+        appeal, damage = readings[:, 0], np.maximum(readings[:, 1:], 0).sum(axis=1)
+        return appeal, self.agreement * appeal.astype(np.float64) - damage
