@@ -105,18 +105,19 @@ def _spread(votes: Votes, scale: Scale) -> Variances:
 
 
 def _design(site: Photos, rated: int, scale: Scale, spread: Variances) -> Design:
-    starter = Starter.shipped(site.engine)
-    if starter is None and not rated:
-        raise CannotFit(
-            "There are no ratings, and the starter model was not made for these weights. "
-            "Give some ratings, or use the default weights."
-        )
-    if starter is not None and not len(site):
-        vectors = np.empty((0, len(starter.centre)), np.float32)
-    else:
-        vectors = site.vectors[np.arange(len(site))].astype(np.float32)
+    vectors = site.vectors[np.arange(len(site))].astype(np.float32) if len(site) else None
+    starter = Starter.shipped(site.engine, None if vectors is None else vectors.shape[1])
+    if starter is None:
+        if vectors is None or not rated:
+            raise CannotFit(
+                "There are no ratings, and the starter model was not made for these weights. "
+                "Give some ratings, or use the default weights."
+            )
+        starter = Starter.blank(vectors)
+    if vectors is None:
+        vectors = starter.centre[None]
     middle = (scale.low + scale.high) / 2
-    return Design.of(starter or Starter.blank(vectors), vectors, middle, spread.real**0.5)
+    return Design.of(starter, vectors, middle, spread.real**0.5)
 
 
 def _predictor(

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from photojury.features import vision
 from photojury.options import Engine
 from photojury.photos import Floats
 
@@ -28,14 +29,12 @@ class Starter:
     """The correlation that the appeal is assumed to have with a community's consensus."""
 
     @classmethod
-    def shipped(cls, engine: Engine) -> Self | None:
-        """None for weights that the numbers were not made with."""
-        from photojury.features import vision
-
+    def shipped(cls, engine: Engine, width: int | None = None) -> Self | None:
+        """None for weights that the numbers were not made with. A width may settle that sooner."""
         with np.load(FILE) as saved:
-            if saved["recipe"].item() != vision.recipe(engine):
-                return None
-            return cls(**{name: saved[name] for name in saved if name != "recipe"})
+            if width in (None, len(saved["centre"])) and saved["recipe"] == vision.recipe(engine):
+                return cls(**{name: saved[name] for name in saved if name != "recipe"})
+        return None
 
     @classmethod
     def blank(cls, vectors: Floats) -> Self:
