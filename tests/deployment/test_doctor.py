@@ -92,6 +92,16 @@ def test_an_unfit_postgresql_is_reported(findings, postgres_url, monkeypatch):
         assert fault in found
 
 
+def test_a_database_user_without_rights_is_reported(findings, postgres_url, tmp_path):
+    with psycopg.connect(postgres_url, autocommit=True) as connection:
+        connection.execute("CREATE USER guest")
+    guest = postgres_url.replace("photojury@", "guest@")
+    assert "Migrate as the database's owner" in findings(database=guest)
+    Community(tmp_path, database=postgres_url).close()
+    assert "failed database" in (found := findings(database=guest))
+    assert "permission denied" in found
+
+
 def test_a_data_folder_that_cannot_be_used_is_reported(findings, tmp_path):
     (tmp_path / "photojury.db").write_text("no database " * 99)
     assert "Restore it from a backup" in findings(data=tmp_path)

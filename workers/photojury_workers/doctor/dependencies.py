@@ -56,7 +56,8 @@ def database(service: Service) -> Iterator[Finding]:
         yield Finding.failed(f"{error}. Check that it runs, and the setting `database`.")
         return
     except sa.exc.DatabaseError as error:
-        yield Finding.failed(f"{store} cannot be read: {error.orig}. Restore it from a backup.")
+        advice = "Restore it from a backup" if store.embedded else "Connect as its tables' owner"
+        yield Finding.failed(f"{store} cannot be read: {error.orig}. {advice}.")
         return
     if made:
         schema.require_current(store)
