@@ -38,7 +38,7 @@ CROPS = 4
 DETECTOR_PENALTY = 3
 TOLERANCE = 0.3  # a severity that sound photos seldom read above, and that costs nothing
 COST = 3  # standard deviations of the consensus, for each unit of severity beyond that
-DROPS = np.array([2, 3, 2, 2, 2])  # the same, from an original to its copy, for each of SPOILERS
+DROP = 3  # the same, for the whole fall from an original to its copy
 DROP_PENALTY = 20
 
 
@@ -167,7 +167,7 @@ def build(text, originals, copies, severities):
     # The text tower rather likes dark and blurred copies. Bend its direction until they drop.
     _, before = draft.opinions(originals)
     _, after = draft.opinions(np.vstack(copies))
-    shortfalls = -DROPS * severities - (after.reshape(severities.shape) - before[:, None])
+    shortfalls = -DROP * severities - (after.reshape(severities.shape) - before[:, None])
     bend = ridge(np.vstack(moves), shortfalls.ravel(), spread, DROP_PENALTY) / AGREEMENT
     return replace(
         draft,

@@ -46,7 +46,7 @@ def main():
 
 
 def _measure(rated, splits, figures, spoiled):
-    copies = {degree: rated.spoiled_copies(degree) for degree in STRENGTHS}
+    copies = rated.spoiled_copies()
     votes = rated.single_votes() if rated.name == "oasis" else None
     starter = fit(unrated(rated.photos), rated.scale)
     for seed in track(range(splits), rated.name, console=Console(stderr=True)):
@@ -63,9 +63,8 @@ def _measure(rated, splits, figures, spoiled):
             figures[measure, rated.name].append(value)
 
         for ratings, model in (("none", starter), (measures.FEW_RATED, few), ("all", full)):
-            for degree, some in copies.items():
-                for kind, share in measures.spoiled_under_original(model, rated, test, some):
-                    spoiled[degree, rated.name, ratings][kind].append(share)
+            for kind, share in measures.spoiled_under_original(model, rated, test, copies):
+                spoiled[rated.name, ratings][kind].append(share)
 
 
 def _print_figures(figures):
@@ -79,14 +78,12 @@ def _print_figures(figures):
 
 
 def _print_spoiled(spoiled):
-    kinds = list(STRENGTHS["plain"])
-    print(f"| Damage | Data | Rated photos | {' | '.join(kinds)} |\n|{' --- |' * (3 + len(kinds))}")
-    for (degree, data, ratings), shares in sorted(
-        spoiled.items(), key=lambda row: row[0][0] != "plain"
-    ):
-        means = [np.mean(shares[kind]) for kind in kinds]
+    print(f"| Data | Rated photos | {' | '.join(STRENGTHS)} |")
+    print(f"|{' --- |' * (2 + len(STRENGTHS))}")
+    for (data, ratings), shares in spoiled.items():
+        means = [np.mean(shares[kind]) for kind in STRENGTHS]
         cells = [f"{mean:.1%}" if mean >= SPOILED_TARGET else f"**{mean:.1%}**" for mean in means]
-        print(f"| {degree} | {data} | {ratings} | {' | '.join(cells)} |")
+        print(f"| {data} | {ratings} | {' | '.join(cells)} |")
     print(f"\nBold is under the target of {SPOILED_TARGET:.0%}.")
 
 

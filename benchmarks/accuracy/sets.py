@@ -56,11 +56,11 @@ class RatedSet:
         single = ((row["photo"], row["rater"], float(row["rating"])) for row in rows)
         return Votes.of(self.photos.ids, single)
 
-    def spoiled_copies(self, degree):
+    def spoiled_copies(self):
         """The rows of some photos, and their unrated copies by kind of damage."""
         rows = sample_rows(self.photos, SPOILED_PHOTOS)
         originals, copies = unrated(self.photos.take(rows)), {}
-        for kind, strength in STRENGTHS[degree].items():
+        for kind, strength in STRENGTHS.items():
             vectors = _vectors(
                 f"{self.name}-{kind}-{strength}",
                 originals.ids,

@@ -6,8 +6,12 @@ import numpy as np
 from PIL import Image, ImageEnhance, ImageFilter
 
 STRENGTHS = {
-    "plain": {"dark": 0.3, "blown out": 2.5, "blurred": 3, "noisy": 25, "compressed": 8},
-    "mild": {"dark": 0.5, "blown out": 1.7, "blurred": 1.5, "noisy": 15, "compressed": 15},
+    "dark": 0.3,  # times the brightness
+    "blown out": 2.5,  # likewise, which can mend a photo that was too dark
+    "clipped": 0.33,  # brightened, at least twice, until this share of the pixels is clipped
+    "blurred": 3,  # pixels of Gaussian blur
+    "noisy": 25,  # grey levels of Gaussian noise
+    "compressed": 8,  # JPEG quality
 }
 
 
@@ -16,6 +20,9 @@ def spoiled(path, kind, strength):
     picture, file = Image.open(path).convert("RGB"), io.BytesIO()
     if kind in ("dark", "blown out"):
         picture = ImageEnhance.Brightness(picture).enhance(strength)
+    elif kind == "clipped":
+        white = max(1, np.quantile(picture.convert("L"), 1 - strength))
+        picture = ImageEnhance.Brightness(picture).enhance(max(2, 255 / white))
     elif kind == "blurred":
         picture = picture.filter(ImageFilter.GaussianBlur(strength))
     elif kind == "noisy":

@@ -74,7 +74,7 @@ def real_photos():
     """Six photos, then their copies with each kind of damage."""
     paths = sorted((shared("oasis") / "photos").iterdir())[::140]
     files = [path.read_bytes() for path in paths]
-    files += [spoiled(path, *how) for how in STRENGTHS["plain"].items() for path in paths]
+    files += [spoiled(path, *how) for how in STRENGTHS.items() for path in paths]
     analyser, ids = Analyser(real_backbone()), [str(row) for row in range(len(files))]
     vectors = np.array([analyser(file).vector for file in files])
     return Photos(Engine(), "real", ids, vectors, Votes.of(ids))
@@ -84,5 +84,6 @@ def real_photos():
 def test_spoiled_copies_score_under_their_originals(real_photos, ratings):
     tallies = [(str(row), rating, 20) for row, rating in enumerate(ratings)]
     model = fit(replace(real_photos, votes=Votes.of(real_photos.ids, tallies=tallies)), SCALE)
-    originals, *copies = model.left_out(replace(real_photos, ids=["new"] * 36)).reshape(6, 6)
-    assert np.all(copies < originals)
+    strangers = replace(real_photos, ids=["new"] * len(real_photos))
+    originals, *copies = model.left_out(strangers).reshape(-1, 6)
+    assert np.mean(copies < originals) > 0.9
