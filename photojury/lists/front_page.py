@@ -93,7 +93,7 @@ def choose(
     picked = page.fill(picks.contenders(), up_to=feed.size - feed.promising)
     promising = page.fill(hopes.contenders(), len(pinned) + len(picked) + feed.promising)
     picked += page.fill(picks.contenders(), up_to=feed.size)
-    page.account(picked, entrants, ledger)
+    page.account(picked, ledger)
 
     def entry(contender: Contender, kind: Kind, opening: str = "") -> Entry:
         closing = _TOPPED_UP[contender.held_back.rule] if contender.held_back else ""
@@ -121,7 +121,7 @@ def representatives(candidates: Iterable[Candidate], k: int, summary: Summary) -
             shortlist.add(Contender(photo, photo.verdict.score))
     page = Page(shortlist.contenders(), feed, summary, may_widen=False)
     covers = page.fill(shortlist.contenders(), up_to=k)
-    page.account(covers, shortlist.contenders(), ledger)
+    page.account(covers, ledger)
     covers.sort(key=Contender.rank)
     entries = [Entry.of(cover.photo, "cover", describe(cover.photo, summary)) for cover in covers]
     return ledger.selection(entries, k)
@@ -132,7 +132,9 @@ def _rested(photo: Candidate, feed: Feed, now: datetime) -> timedelta | None:
     if not feed.rest:
         return None
     if photo.shown_since is not None:
-        return timedelta(0) if now - photo.shown_since >= feed.stay else None
+        # A little short, or a daily page chosen a second earlier than yesterday would stay put.
+        turn = max(feed.stay, feed.period) - feed.period / 50
+        return timedelta(0) if now - photo.shown_since >= turn else None
     if photo.shown_at is not None and now - photo.shown_at < feed.rest:
         return max(now - photo.shown_at, timedelta(0))
     return None
@@ -144,7 +146,7 @@ def _reserve_tier(photo: Candidate, feed: Feed, now: datetime) -> float:
     Rest counts in whole stays, or a photo that left an hour ago would already push another out.
     """
     rested = _rested(photo, feed, now)
-    return 1 if rested is None else 2 + 1 / (1 + rested // feed.stay)
+    return 1 if rested is None else 2 + 1 / (1 + rested // max(feed.stay, feed.period))
 
 
 def _fresh_score(photo: Candidate, feed: Feed, summary: Summary, now: datetime) -> float:

@@ -1,9 +1,9 @@
 """Filling a page from a shortlist: no near-duplicates, a cap for each owner, varied subjects."""
 
-import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from heapq import heappop, heappush
 
 import numpy as np
 
@@ -12,9 +12,9 @@ from photojury.lists import duplicates
 from photojury.lists.candidate import Candidate
 from photojury.lists.results import Exclusion, Ledger
 from photojury.lists.rules import Feed
-from photojury.units import counted
 
 OUTRANKED = Exclusion("outranked", "Other photos ranked higher and took every place.")
+_OVER_CAP = Exclusion("owner_cap", "Its owner already has their share of the page.")
 
 _SHORTLIST_PER_PLACE = 10
 _LEAST_SHORTLIST = 500
@@ -73,19 +73,19 @@ class Page:
     def __init__(
         self, contenders: Sequence[Contender], feed: Feed, summary: Summary, *, may_widen: bool
     ) -> None:
-        photos = {contender.photo.id: contender.photo for contender in contenders}
-        self._photos = list(photos.values())
-        self._row = {name: row for row, name in enumerate(photos)}
+        self._contenders = {contender.photo.id: contender for contender in contenders}
+        self._photos = [contender.photo for contender in self._contenders.values()]
+        self._row = {name: row for row, name in enumerate(self._contenders)}
         self._thumbnails = duplicates.Thumbnails(self._photos)
         self._feed, self._may_widen = feed, may_widen
         self._cap = feed.owner_cap or feed.size
         least_spread = (summary.scale.high - summary.scale.low) / 20
-        self._setback = feed.variety * max(summary.high - summary.low, least_spread)
-        width = len(self._photos[0].embedding) if photos else 0
-        self._subjects = np.zeros((min(feed.size, len(photos)), width), np.float32)
+        self._setback = 2 * feed.variety * max(summary.high - summary.low, least_spread)
+        width = len(self._photos[0].embedding) if contenders else 0
+        self._subjects = np.zeros((min(feed.size, len(contenders)), width), np.float32)
         self._taken: list[int] = []
         self._per_owner: Counter[str] = Counter()
-        self._settled: set[str] = set()
+        self._settled: set[str] = set()  # placed, or the near-duplicate of one that is
         self._passed_over: dict[str, Exclusion] = {}
 
     def place(self, photo: Candidate) -> None:
@@ -97,52 +97,48 @@ class Page:
 
     def fill(self, contenders: Iterable[Contender], up_to: int) -> list[Contender]:
         """Place the best of these until the page has `up_to` photos or none of them fits."""
-        queue = [(c.rank(), c) for c in contenders if c.photo.id not in self._settled]
-        heapq.heapify(queue)
-        placed: list[Contender] = []
-        capped: list[tuple[Rank, Contender]] = []
+        queue = sorted((c.rank(), c) for c in contenders if c.photo.id not in self._settled)
+        capped: dict[str, list[tuple[Rank, Contender]]] = defaultdict(list)
+        placed = []
         while len(self._taken) < min(up_to, self._feed.size):
-            if not queue:
-                if not (capped and self._may_widen):
-                    break
+            if not queue and self._may_widen and any(capped.values()):
                 self._cap += 1
-                queue, capped = sorted(capped), []
-            rank, contender = heapq.heappop(queue)
-            photo = contender.photo
+                queue = sorted(heappop(waiting) for waiting in capped.values() if waiting)
+            if not queue:
+                break
+            rank, contender = heappop(queue)
+            photo, waiting = contender.photo, capped[contender.photo.owner]
             if self._per_owner[photo.owner] >= self._cap:
-                capped.append((rank, contender))
-                words = f"Its owner already has {counted(self._cap, 'photo')} on the page."
-                self._passed_over[photo.id] = Exclusion("owner_cap", words)
-            elif not self._is_duplicate(photo):
-                # Ranks only fall as the page fills, so only the first needs bringing up to date.
-                current = contender.rank(self._penalty(photo))
-                if queue and current > queue[0][0]:
-                    heapq.heappush(queue, (current, contender))
-                else:
-                    self.place(photo)
-                    placed.append(contender)
+                heappush(waiting, (rank, contender))
+                self._passed_over[photo.id] = _OVER_CAP
+                continue
+            if waiting:
+                heappush(queue, heappop(waiting))
+            if self._is_duplicate(photo):
+                continue
+            # Ranks only fall as the page fills, so only the first needs bringing up to date.
+            rank = contender.rank(self._penalty(photo))
+            if queue and rank > queue[0][0]:
+                heappush(queue, (rank, contender))
+            else:
+                self.place(photo)
+                placed.append(contender)
         return placed
 
-    def account(
-        self, placed: Sequence[Contender], entrants: Iterable[Contender], ledger: Ledger
-    ) -> None:
+    def account(self, picked: Iterable[Contender], ledger: Ledger) -> None:
         """Correct the ledger, which has every contender down as held back or outranked."""
-        last = max((contender.rank() for contender in placed), default=None)
+        last = max((contender.rank() for contender in picked), default=None)
         taken = {self._photos[row].id for row in self._taken}
         is_full = len(taken) == self._feed.size
-        for contender in {contender.photo.id: contender for contender in entrants}.values():
-            photo = contender.photo
-            exclusion = self._passed_over.get(photo.id)
-            if (
-                is_full
-                and (last is None or contender.rank() > last)
-                and photo.id not in self._settled
-            ):
+        for name, contender in self._contenders.items():
+            exclusion = self._passed_over.get(name)
+            is_outranked = is_full and (last is None or contender.rank() > last)
+            if is_outranked and name not in self._settled:
                 exclusion = None
-            if exclusion or photo.id in taken:
+            if exclusion or name in taken:
                 ledger.counts[(contender.held_back or OUTRANKED).rule] -= 1
             if exclusion:
-                ledger.pass_over(photo, exclusion)
+                ledger.pass_over(contender.photo, exclusion)
 
     def _is_duplicate(self, photo: Candidate) -> bool:
         if not self._feed.distinct:

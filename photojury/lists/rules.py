@@ -32,7 +32,7 @@ class Feed:
     half_life: timedelta | None = timedelta(days=3)
     """At this age a photo has lost half of its lead over the site's median score."""
     stay: timedelta = timedelta(days=1)
-    """How long a photo may stay on the page before it has to rest."""
+    """How long a photo may stay on the page before it has to rest: at least one period."""
     rest: timedelta = timedelta(days=7)
     """How long a photo that has left the page waits behind those that have not been on it."""
     top_up: bool = True

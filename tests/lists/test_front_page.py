@@ -117,6 +117,14 @@ def test_a_photo_stays_a_day_then_rests_a_week():
     assert pages[3].left_out["resting"] == 2
 
 
+def test_a_weekly_page_holds_for_its_week_and_no_longer():
+    week, photos = timedelta(days=7), series("p", 4)
+    rules = {"size": 2, "period": week, "window": None, "variety": 0}
+    photos = after_showing(photos, choose(photos, **rules), NOW)
+    assert ids(choose(photos, NOW + week / 2, **rules)) == ["p0", "p1"]
+    assert ids(choose(photos, NOW + week - timedelta(seconds=5), **rules)) == ["p2", "p3"]
+
+
 def test_a_small_site_rotates_daily_and_never_runs_empty():
     photos, pages = series("p", 5), []
     for hours in range(0, 24 * 5, 6):
