@@ -1,0 +1,1 @@
+"""How well the lists do on rated photos. Run `python -m benchmarks.lists`."""

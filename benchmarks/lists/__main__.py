@@ -1,0 +1,91 @@
+"""Print the lists' figures on the OASIS photos as Markdown tables, beside their targets."""
+
+import argparse
+
+import numpy as np
+
+from benchmarks.lists import copying, personal, variety, voting
+from benchmarks.lists.oasis import Oasis
+
+CHANGED_PHOTOS = 200
+SPLITS = 50
+SITES = 10
+
+
+def print_duplicates(oasis, random):
+    rows = random.choice(len(oasis.photos), CHANGED_PHOTOS, replace=False)
+    _heading("File", "Grouped with its original", "Called surplus", "Its original called surplus")
+    found = {}
+    for name, change in (copying.COPIES | copying.EDITS).items():
+        found[name], *surplus = copying.measure(oasis, rows, change)
+        _row(name, *(f"{share:.1%}" for share in (found[name], *surplus)))
+    recall = np.mean([found[name] for name in copying.COPIES])
+    false = 1000 * copying.false_pairs(copying.originals(oasis)) / len(oasis.photos)
+    _heading("Measure", "Result", "Target")
+    _row("Resized or re-encoded copies found", f"{recall:.1%}", _target("98%", recall >= 0.98))
+    _row("False pairs per 1,000 photos", f"{false:.1f}", _target("under 1", false < 1))
+
+
+def print_variety(oasis, random):
+    splits = np.array([variety.measure(oasis, random) for _ in range(SPLITS)])
+    plain, varied, plain_subjects, varied_subjects = splits.T
+    cost = plain - varied
+    _heading("20 picks", "By score alone", "With the variety rules", "Difference", "Target")
+    target = _target("at most 0.03 lost", cost.mean() <= 0.03)
+    _row("Precision", _mean(plain), _mean(varied), _mean(-cost), target)
+    subjects = plain_subjects, varied_subjects, varied_subjects - plain_subjects
+    _row("Subjects", *(_mean(counts, digits=1) for counts in subjects), "")
+
+
+def print_taste(oasis, random):
+    consensus, *own = np.array(list(personal.measure(oasis, random))).T
+    _heading("Votes", f"Consensus, {len(consensus)} raters", "Own taste", "Gain", "Target")
+    for votes, taste, least in zip(personal.VOTES, own, (0, 0.05), strict=True):
+        gain = taste - consensus
+        target = _target(f"at least {least}", gain.mean() >= least)
+        _row(votes, _mean(consensus), _mean(taste), _mean(gain, digits=4), target)
+
+
+def print_votes_wanted(oasis, random):
+    sites = np.array([voting.measure(oasis, random) for _ in range(SITES)])
+    _heading("Random votes", "Precision", "Votes as asked", "Precision", "Target")
+    for budget, at_random, as_asked in zip(voting.BUDGETS, *np.split(sites.T, 2), strict=True):
+        target = _target("no lower", as_asked.mean() >= at_random.mean())
+        _row(budget, _mean(at_random), budget // 2, _mean(as_asked), target)
+
+
+def _heading(*cells):
+    print()
+    _row(*cells)
+    _row(*["---"] * len(cells))
+
+
+def _row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def _mean(values, digits=3):
+    return f"{values.mean():.{digits}f} ± {values.std(ddof=1) / np.sqrt(len(values)):.{digits}f}"
+
+
+def _target(words, met):
+    return words if met else f"{words}, **missed**"
+
+
+def main():
+    parts = {
+        "duplicates": print_duplicates,
+        "variety": print_variety,
+        "taste": print_taste,
+        "votes-wanted": print_votes_wanted,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=parts, help="one part (default: all)")
+    only = parser.parse_args().only
+    oasis = Oasis.read()
+    for part in [only] if only else parts:
+        parts[part](oasis, np.random.default_rng(0))
+
+
+if __name__ == "__main__":
+    main()
