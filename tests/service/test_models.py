@@ -67,6 +67,17 @@ def test_a_period_retrains_only_if_something_has_changed(site, monkeypatch):
     assert "Model 3" in retrain(site, full=True)
 
 
+def test_a_young_site_gets_a_new_model_and_page_when_its_votes_have_doubled(site):
+    site.populate(24)
+    for rater in ("r4", "r5", "r6", "r7"):
+        assert live(site).version == 1
+        site.send(
+            *(event("photo.rated", photo=f"p{n}", rater=rater, rating=1 + n / 4) for n in range(24))
+        )
+        site.settle()
+    assert published.front_page(site.service).model == 2
+
+
 def test_too_few_ratings_say_so_and_make_no_model(site):
     assert "No new model" in site.populate(3)["retrain"]
     assert live(site) is None

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from photojury_workers.settings import Settings
 from photojury_workers.store import agenda, backlog
 from photojury_workers.store.site import Site
-from photojury_workers.store.tables import jobs, outbox, users
+from photojury_workers.store.tables import jobs, models, outbox, users
 
 
 @dataclass(frozen=True)
@@ -106,11 +106,20 @@ def _first_backfill(connection: sa.Connection, site: Site, settings: Settings) -
     return waited < settings.retrain_every.total_seconds()
 
 
+def _outgrown(connection: sa.Connection, site: Site) -> bool:
+    """A young site need not wait for the period: it retrains each time its votes have doubled."""
+    newest = sa.select(models.c.votes).where(models.c.version == site.last_model)
+    fitted = connection.scalar(newest)
+    return fitted is None or (site.votes > 2 * fitted and not site.pending)
+
+
 def _has_work(connection: sa.Connection, site: Site, name: str) -> bool:
     kind, _, channel = name.partition(":")
-    if site.live_model is None:
+    if kind == agenda.RETRAIN:
         tried = (site.trained_on or "").startswith(f"{site.changes} ")
-        return kind == agenda.RETRAIN and site.ready > 0 and not tried
+        return site.ready > 0 and not tried and _outgrown(connection, site)
+    if site.live_model is None:
+        return False
     match kind:
         case agenda.INDEX:
             return site.indexed_changes <= site.changes

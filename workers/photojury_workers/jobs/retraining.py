@@ -164,7 +164,7 @@ def _save(
         site.write(connection, trained_on=_data_state(fitted, setup))
         if promoted:
             models.go_live(connection, site, version, rescore=fit.full)
-            if live is None or live.record.setup != setup:
+            if live is None or live.record.setup != setup or summary.votes > 2 * live.record.votes:
                 agenda.request_lists(connection)
         models.drop_old_files(connection, site)
         if promoted and summary.fingerprint != site.fingerprint:
