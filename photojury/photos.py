@@ -75,6 +75,14 @@ class Votes:
         sums = np.bincount(self.row, self.rating, minlength=len(self.tally_count))
         return (sums + self.tally_mean * self.tally_count) / np.maximum(self.counts, 1)
 
+    def ballots(self) -> list[dict[int, float]]:
+        """Each photo's single votes, by rater key."""
+        ballots: list[dict[int, float]] = [{} for _ in self.tally_count]
+        cast = zip(self.row.tolist(), self.rater.tolist(), self.rating.tolist(), strict=True)
+        for row, rater, rating in cast:
+            ballots[row][rater] = rating
+        return ballots
+
     def take(self, rows: Rows) -> "Votes":
         """The votes of these photos, which must be distinct."""
         new_row = np.full(len(self.tally_count), -1)

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from photojury.features.traits import Traits
 from photojury.lists.candidate import Candidate
-from photojury.photos import Photos, Votes
+from photojury.photos import Photos
 from photojury_workers.store import bulk, vectors
 from photojury_workers.store.models import Version
 from photojury_workers.store.tables import analyses, photos, showings, users
@@ -30,17 +30,20 @@ class Jury:
         self.seen: dict[str, tuple[int, str]] = {}
         """For each id, its key and its content."""
 
-    def candidates(self, keys: Iterable[int], *, ballots: bool = False) -> Iterator[Candidate]:
-        """Those of the photos that are ready, a chunk at a time."""
+    def candidates(self, keys: Iterable[int], *, to_cull: bool = False) -> Iterator[Candidate]:
+        """Those of the photos that are ready, a chunk at a time.
+
+        An elimination holds all of an owner's at once. It needs their ballots, but no embeddings.
+        """
         ordered = sorted(set(keys))
         for start in range(0, len(ordered), _CHUNK):
-            yield from self._judge(ordered[start : start + _CHUNK], ballots)
+            yield from self._judge(ordered[start : start + _CHUNK], to_cull)
 
     def with_showings(self, key: int, candidate: Candidate) -> Candidate:
         """A candidate that was judged already, as this jury's feed knows it."""
         return replace(candidate, **self._showings([key]).get(key, {}))
 
-    def _judge(self, keys: Sequence[int], with_ballots: bool) -> Iterator[Candidate]:
+    def _judge(self, keys: Sequence[int], to_cull: bool) -> Iterator[Candidate]:
         connection, summary = self.connection, self.summary
         query = (
             sa.select(*_COLUMNS)
@@ -59,9 +62,10 @@ class Jury:
         ids = [row.id for row in rows]
         model = self.live.model
         verdicts = model.judge(Photos(summary.engine, summary.fingerprint, ids, matrix, votes))
-        ballots = _ballots(votes) if with_ballots else {}
+        ballots = votes.ballots() if to_cull else None
         shown = self._showings(keys)
-        for at, (row, embedding) in enumerate(zip(rows, model.embed(matrix), strict=True)):
+        embeddings = matrix[:, :0] if to_cull else model.embed(matrix)
+        for at, (row, embedding) in enumerate(zip(rows, embeddings, strict=True)):
             self.seen[row.id] = row.key, row.content
             yield Candidate(
                 id=row.id,
@@ -73,7 +77,7 @@ class Jury:
                 embedding=embedding.copy(),  # A view would keep the whole chunk alive.
                 public=row.public,
                 from_preview=bool(row.from_preview),
-                ballots=ballots.get(at, {}),
+                ballots=ballots[at] if ballots else {},
                 album=row.album,
                 favourites=row.favourites,
                 protected=row.protected,
@@ -123,11 +127,3 @@ def best_keys(
 
 def as_time(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
-
-
-def _ballots(votes: Votes) -> dict[int, dict[int, float]]:
-    ballots: defaultdict[int, dict[int, float]] = defaultdict(dict)
-    cast = zip(votes.row.tolist(), votes.rater.tolist(), votes.rating.tolist(), strict=True)
-    for row, rater, rating in cast:
-        ballots[row][rater] = rating
-    return ballots

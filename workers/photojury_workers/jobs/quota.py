@@ -49,7 +49,7 @@ def _list_one(run: Run, key: int, if_changed: bool) -> bool:
         theirs = sa.select(photos.c.key).where(photos.c.owner == key)
         keys = connection.scalars(theirs).all() if owner.over and not waits else []
         chosen = elimination.choose(
-            list(jury.candidates(keys, ballots=True)),
+            list(jury.candidates(keys, to_cull=True)),
             service.settings.elimination,
             jury.summary,
             datetime.now(UTC),
