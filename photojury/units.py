@@ -8,7 +8,7 @@ from typing import Self
 
 from photojury.errors import BadInput
 
-_NUMBER = r"\d{1,19}(?:\.\d+)?"
+_NUMBER = r"\d{1,19}(?:\.\d+)?(?:e[-+]\d\d)?"
 _PREFIXES = "KMGTP"
 _BYTES = {"": 1, "b": 1} | {
     f"{prefix.lower()}{ending}": base**power
@@ -52,7 +52,7 @@ class Scale:
         return self.low <= rating <= self.high
 
     def __str__(self) -> str:
-        return f"{self.low:g}{'..' if self.low < 0 else '-'}{self.high:g}"
+        return f"{self.low:.15g}{'..' if self.low < 0 else '-'}{self.high:.15g}"
 
 
 def parse_size(text: str) -> int:
