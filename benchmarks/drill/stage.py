@@ -90,7 +90,7 @@ class Stage(contextlib.ExitStack):
 
 
 class Sender:
-    """Sends each batch until it is acknowledged: over HTTP, or with Redis by turns to the stream."""
+    """Sends each batch until it is acknowledged: over HTTP, or by turns to the stream."""
 
     def __init__(self, service):
         self._service, self._batches, self._ended = service, queue.Queue(), False

@@ -79,7 +79,7 @@ def test_each_feed_has_its_own_size_and_album(site):
     site.populate()
     assert len(published.front_page(site.service).photos) == 2
     assert "p1" not in (trips := ids(published.front_page(site.service, "trips")))
-    with pytest.raises(NotFound, match="no feed 'trip'. Did you mean 'trips'"):
+    with pytest.raises(NotFound, match=r"no feed 'trip'. Did you mean 'trips'"):
         published.front_page(site.service, "trip")
     site.send(event("photo.updated", photo="p57", album="trips"))
     actions.request_job(site.service, "front-page", feed="trips")

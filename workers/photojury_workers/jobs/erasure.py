@@ -48,7 +48,8 @@ def erase(run: Run, *, only_for_users: bool) -> None:
         for kind, erased in done.items():
             theirs = bulk.among(connection, erasures.c.name, erased)
             connection.execute(erasures.delete().where(erasures.c.kind == kind, theirs))
-    database.drop_traces()
+    if names["user"]:
+        database.drop_traces()
 
 
 def _scrub_streams(run: Run, names: Collection[str]) -> None:
