@@ -13,10 +13,8 @@ from photojury.features import vision
 from photojury.features.engines import Analyser
 from photojury.features.vision import runtime, tower, weights
 from photojury.features.vision.backbone import Backbone
-from photojury.features.vision.graph import Graph
 from photojury.features.vision.parameters import Parameters
 from photojury.features.vision.products import FloatProducts
-from photojury.features.vision.tokens import Tokens
 from tests.backbone.plain_siglip import plain_blocks
 from tests.support.backbone import real_backbone, tiny_backbone, tiny_tensors
 from tests.support.data import shared
@@ -41,8 +39,7 @@ def cosines(vector, expected):
     return [1 - cosine_distance(*pair) for pair in zip(blocks, expected, strict=True)]
 
 
-def test_in_floats_and_unmerged_the_graph_is_exactly_siglip(tiny, monkeypatch):
-    monkeypatch.setattr(tower, "MERGE_DEPTHS", ())
+def test_in_floats_the_graph_is_exactly_siglip(tiny):
     backbone = Backbone.read(Path(tiny.weights, "config.json"))
     products = FloatProducts()
     parameters = Parameters(Path(tiny.weights, "model.safetensors"), backbone.layer_norm_eps)
@@ -89,21 +86,6 @@ def test_flat_and_odd_pictures_get_finite_half_precision_vectors(engine, tiny):
         vector = analyse(file.getvalue()).vector
         assert vector.dtype == np.float16
         assert np.isfinite(vector).all()
-
-
-def test_merging_joins_twins_and_keeps_the_mean():
-    values = np.random.default_rng(0).normal(size=(8, 16)).astype(np.float32)
-    values[0] = values[4] = values[3]
-    graph = Graph()
-    tokens = Tokens(graph, graph.input("x", np.float32, values.shape), len(values)).merged("x")
-    for value in (tokens.values, tokens.sizes, tokens.mean()):
-        graph.output(value)
-
-    merged, (sizes,), (mean,) = runtime.load(graph.serialised()).run(None, {"x": values})
-
-    assert sorted(sizes) == [1, 1, 1, 1, 1, 3]
-    np.testing.assert_allclose(merged[sizes.argmax()], values[3], atol=1e-6)
-    np.testing.assert_allclose(mean, values.mean(axis=0), atol=1e-6)
 
 
 def test_the_mosaic_is_unshrunk_patches_from_all_over_the_picture():

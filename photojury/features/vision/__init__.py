@@ -26,8 +26,7 @@ Just under twice, so that a 12-megapixel JPEG can still be decoded at an eighth 
 
 def recipe(engine: Engine) -> str:
     """Names all that changes a vector. It loads no model and needs no network."""
-    taps = backbone.TAP_DEPTHS, backbone.MOSAIC_DEPTH
-    method = backbone.GRID_SHARE, backbone.MERGE_DEPTHS, backbone.MERGE_SHARE, taps
+    method = backbone.GRID_SHARE, backbone.TAP_DEPTHS, backbone.MOSAIC_DEPTH
     return f"vision-{_VERSION} {weights.identify(engine.weights)} {method}"
 
 

@@ -14,9 +14,6 @@ MOSAIC_DEPTH = 2 / 12
 """Last comes the mean token of the mosaic, which needs only the first layers."""
 GRID_SHARE = 12 / 14
 """Patches to a side, as a share of those the backbone was trained with: 192 px for 224."""
-MERGE_DEPTHS = (9 / 12, 10 / 12, 11 / 12)
-MERGE_SHARE = 1 / 4
-"""At each of those depths, this share of the tokens is merged into the most similar others."""
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,14 @@
 """SigLIP's image tower, written into a graph: one picture's pixels in, its vector out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from onnx import TensorProto
 
-from photojury.features.vision.backbone import MERGE_DEPTHS, MOSAIC_DEPTH, TAP_DEPTHS, Backbone
+from photojury.features.vision.backbone import MOSAIC_DEPTH, TAP_DEPTHS, Backbone
 from photojury.features.vision.graph import Value
 from photojury.features.vision.parameters import Parameters
 from photojury.features.vision.products import Products, normalised
-from photojury.features.vision.tokens import Tokens
 
 
 @dataclass(frozen=True)
@@ -23,25 +22,19 @@ class Tower:
         graph, backbone = self.products.graph, self.backbone
         whole = self._layers(self._patches("pixels", backbone.grid), depth=1)
         mosaic = self._layers(self._patches("mosaic", backbone.mosaic_grid), MOSAIC_DEPTH)
-        taps = [whole[backbone.layer_at(depth)].mean() for depth in TAP_DEPTHS]
-        blocks = self._pooled(whole[-1]), *taps, mosaic[-1].mean()
-        return graph("Reshape", graph("Concat", *blocks, axis=1), [-1])
+        tapped = *(whole[backbone.layer_at(depth)] for depth in TAP_DEPTHS), mosaic[-1]
+        means = [graph("ReduceMean", tokens, [0]) for tokens in tapped]
+        return graph("Reshape", graph("Concat", self._pooled(whole[-1]), *means, axis=1), [-1])
 
-    def _layers(self, patches: Tokens, depth: float) -> list[Tokens]:
+    def _layers(self, patches: Value, depth: float) -> list[Value]:
         """The patches, then the tokens after each layer down to this depth."""
-        graph, backbone = self.products.graph, self.backbone
-        merging = {backbone.layer_at(share) for share in MERGE_DEPTHS}
         layers = [patches]
-        for index in range(backbone.layer_at(depth)):
+        for index in range(self.backbone.layer_at(depth)):
             name = f"encoder.layers.{index}"
-            tokens, keys = self._attended(layers[-1], name)
-            if index + 1 in merging:
-                by_head = graph("Reshape", keys, [tokens.count, backbone.num_attention_heads, -1])
-                tokens = tokens.merged(graph("ReduceMean", by_head, [1], keepdims=0))
-            layers.append(replace(tokens, values=self._fed(tokens.values, name, "layer_norm2")))
+            layers.append(self._fed(self._attended(layers[-1], name), name, "layer_norm2"))
         return layers
 
-    def _patches(self, name: str, grid: int) -> Tokens:
+    def _patches(self, name: str, grid: int) -> Value:
         """The embedding stays in floats, since noise and blur show in the pixels' last bits."""
         graph, backbone = self.products.graph, self.backbone
         patch, width = backbone.patch_size, backbone.hidden_size
@@ -57,23 +50,20 @@ class Tower:
         planes = table.T.reshape(1, width, backbone.trained_grid, backbone.trained_grid)
         positions = graph("Resize", planes, "", "", [1, width, grid, grid], mode="cubic")
         positions = graph("Transpose", graph("Reshape", positions, [width, -1]))
-        return Tokens(graph, graph("Add", x, positions), grid**2)
+        return graph("Add", x, positions)
 
-    def _attended(self, tokens: Tokens, name: str) -> tuple[Tokens, Value]:
-        """The tokens after a layer's self-attention, and their keys."""
+    def _attended(self, tokens: Value, name: str) -> Value:
+        """The tokens after a layer's self-attention."""
         graph, parameters = self.products.graph, self.parameters
         projections = parameters.dense(*(f"{name}.self_attn.{part}_proj" for part in "qkv"))
-        x = self.products.dense(tokens.values, projections, parameters.norm(f"{name}.layer_norm1"))
+        x = self.products.dense(tokens, projections, parameters.norm(f"{name}.layer_norm1"))
         x = graph("Unsqueeze", x, [0])
         queries, keys, values = graph.several(3, "Split", x, axis=2, num_outputs=3)
-        bias = []
-        if tokens.sizes:
-            bias = ["", "", graph("Expand", tokens.log_sizes(), [1, 1, tokens.count, tokens.count])]
         heads = self.backbone.num_attention_heads
-        x = graph("MultiHeadAttention", queries, keys, values, *bias, num_heads=heads)
+        x = graph("MultiHeadAttention", queries, keys, values, num_heads=heads)
         out = parameters.dense(f"{name}.self_attn.out_proj")
         x = self.products.dense(graph("Squeeze", x, [0]), out)
-        return replace(tokens, values=graph("Add", tokens.values, x)), keys
+        return graph("Add", tokens, x)
 
     def _fed(self, x: Value, name: str, norm: str) -> Value:
         """x after a feed-forward block."""
@@ -82,7 +72,7 @@ class Tower:
         down = dense(graph("FastGelu", up), parameters.dense(f"{name}.mlp.fc2"), spiky=True)
         return graph("Add", x, down)
 
-    def _pooled(self, tokens: Tokens) -> Value:
+    def _pooled(self, tokens: Value) -> Value:
         """The head attends with one fixed query, so no token needs a key or a value of its own."""
         graph, parameters = self.products.graph, self.parameters
         heads, width = self.backbone.num_attention_heads, self.backbone.hidden_size
@@ -92,8 +82,8 @@ class Tower:
         # The keys' bias adds the same to every token's logit, which the softmax ignores.
         probes = np.einsum("hd,hdw->hw", query, weights[1]) / np.sqrt(width / heads)
 
-        x = normalised(graph, tokens.values, parameters.norm("post_layernorm"))
-        logits = graph("Gemm", probes, x, *([tokens.log_sizes()] if tokens.sizes else []), transB=1)
+        x = normalised(graph, tokens, parameters.norm("post_layernorm"))
+        logits = graph("Gemm", probes, x, transB=1)
         x = graph("Unsqueeze", graph("MatMul", graph("Softmax", logits), x), [1])
         x = graph("Reshape", graph("MatMul", x, weights[2].transpose(0, 2, 1)), [1, width])
         out = parameters.dense("head.attention.out_proj")
