@@ -1,3 +1,4 @@
+import psycopg
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
@@ -69,6 +70,19 @@ def test_a_database_that_is_down_is_named_without_its_password():
     with pytest.raises(StoreUnavailable, match=r"127\.0\.0\.1") as raised, database.reading():
         pass
     assert "hush" not in str(raised.value)
+
+
+def test_missing_rights_and_a_file_of_another_kind_are_named(postgres_url, tmp_path):
+    role = postgres_url.rpartition("/")[2]
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute(f"CREATE ROLE {role} LOGIN")
+    (tmp_path / "notes").write_text("no database " * 100)
+    for url, cause in (
+        (postgres_url.replace("photojury@", f"{role}@"), "permission denied"),
+        (f"sqlite:///{tmp_path / 'notes'}", "not a database"),
+    ):
+        with pytest.raises(StoreUnavailable, match=cause):
+            schema.migrate(Database(url))
 
 
 @pytest.mark.parametrize("url", ["a folder", "mysql://host/photos", "sqlite://"])

@@ -89,7 +89,7 @@ def rewrite(connection: sa.Connection, old: ListVersion, kept: Collection[int]) 
 
 
 def publish(connection: sa.Connection, settings: Settings, new: ListVersion) -> None:
-    """The list before it leaves the outbox if it is still there, so none arrives out of order."""
+    """Its predecessor leaves the outbox if it is still there, so none arrives out of order."""
     if old := versions.current(connection, new.kind, new.subject):
         connection.execute(lists.update().where(lists.c.version == old.version), {"current": False})
         connection.execute(exclusions.delete().where(exclusions.c.list == old.version))
@@ -99,7 +99,9 @@ def publish(connection: sa.Connection, settings: Settings, new: ListVersion) -> 
     connection.execute(lists.update().where(lists.c.version == new.version), values)
     now = time.time()
     rows = [(new.version, each, "waiting", now, now, 0) for each in timetable.channels(settings)]
-    bulk.upsert(connection, outbox, ["list", "channel", "state", "queued_at", "due", "attempts"], rows)
+    bulk.upsert(
+        connection, outbox, ["list", "channel", "state", "queued_at", "due", "attempts"], rows
+    )
     if new.kind == "front_page":
         _show(connection, new.subject, versions.photo_keys(connection, new.version), now)
 

@@ -16,6 +16,8 @@ from photojury_workers.errors import StoreUnavailable
 
 _WAIT_SECONDS = 20
 _WRITER_LOCK = int.from_bytes(b"jury")
+# Insufficient privilege, read-only transaction, and idle too long in one.
+_REFUSED_STATES = ("42501", "25006", "25P03")
 _BEGIN_READING = {
     "sqlite": "BEGIN",
     "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ",
@@ -75,9 +77,18 @@ class Database:
             with self.engine.connect() as connection, connection.begin():
                 connection.exec_driver_sql(begin[connection.dialect.name])
                 yield connection
-        except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            if not _is_the_databases(error):
+                raise
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StoreUnavailable(f"The database {self} cannot be used: {cause}") from error
+
+
+def _is_the_databases(error: exc.SQLAlchemyError) -> bool:
+    """An outage, a damaged file, a standby or missing rights, as opposed to a fault in our SQL."""
+    outage = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
+    state = getattr(getattr(error, "orig", None), "sqlstate", None)
+    return outage or type(error) is exc.DatabaseError or state in _REFUSED_STATES
 
 
 def _parse(url: str) -> sa.URL:
