@@ -27,6 +27,7 @@ OASIS = Path(__file__).resolve().parents[3] / "shared" / "data" / "oasis" / "pho
 PHOTOJURY = Path(sys.executable).with_name("photojury")
 ENGINE = Engine("vision")
 OTHER_COMMANDS = (
+    ["pick", "--top", "10"],  # another list than the cached one
     ["score", "--json"],
     ["cull", "--free", "20MB"],
     ["covers"],
@@ -63,7 +64,7 @@ def _folder_rows(scratch, real, size):
             second,
             fitting + size * per_photo,
             at_least=100,
-            note=f"the first's analysis is extrapolated from {real} photos of 500x400",
+            note=f"the list is cached; the first run is extrapolated from {real} photos of 500x400",
         )
 
     runner(PHOTOJURY, "pick", small, "--ratings", f"{small}.csv")()
@@ -118,4 +119,9 @@ def simulate(folder, source, count):
 
 
 def runner(*command):
-    return lambda: subprocess.run(command, check=True, capture_output=True)
+    def run():
+        result = subprocess.run(command, capture_output=True, text=True)
+        if result.returncode:
+            raise RuntimeError(f"{command} failed: {result.stderr}")
+
+    return run

@@ -205,7 +205,7 @@ def test_bad_options_are_named(site, rated, monkeypatch, command, more, message)
 def test_with_no_readable_photo_the_exit_status_is_1_and_the_cause_is_given(tmp_path):
     (tmp_path / "clip.mp4").write_bytes(b"\0\0\0\x18ftypmp42\0\0\0\0mp42isom")
     main = "from photojury_app.cli.main import main; main()"
-    command = [sys.executable, "-c", main, "score", tmp_path, "--engine", "paper"]
+    command = [sys.executable, "-c", main, "features", tmp_path, "--engine", "paper"]
     result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (1, "")
     assert "clip.mp4: the file is a video" in result.stderr
