@@ -1,5 +1,6 @@
 """The live model held against a sample of the rated photos."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -30,15 +31,15 @@ class Checkup:
     calibration: list["Band"]
 
 
-def checkup(service: Service) -> Checkup | None:
-    """None without a model, or without a rated photo."""
+@functools.lru_cache(maxsize=2)
+def checkup(service: Service, _model: int) -> Checkup | None:
+    """Made once for each live model. None without a rated photo."""
     from photojury.evaluation.curves import calibration
     from photojury.evaluation.trial import without_votes
     from photojury.learning.vision.predictor import weights_of
 
     with service.database.reading() as connection:
-        if (live := service.live_model(connection)) is None:
-            return None
+        live = service.require_model(connection)
         chosen = bulk.among(connection, photos.c.key, _rated(connection))
         sample = vectors.photos_where(connection, live.record.fingerprint, chosen).rated()
         if not sample:

@@ -1,5 +1,6 @@
 """For someone who rates photos to teach the model: what to show next, and what it has learnt."""
 
+import functools
 from collections.abc import Collection
 from itertools import chain, zip_longest
 
@@ -11,12 +12,12 @@ from photojury_workers.candidates import Jury, best_keys, is_ready
 from photojury_workers.queries import browse, lookup, selections
 from photojury_workers.queries.browse import Tile
 from photojury_workers.service import Service
-from photojury_workers.store import models
+from photojury_workers.store import bulk, models
 from photojury_workers.store.tables import photos, votes
 
 _YOUNG_MODEL = 200
 """Until it knows this many rated photos, a model needs to see the bad as much as the good."""
-_SHORTLIST_A_PICK = 6
+_SHORTLIST_A_PICK = 4
 
 _SHOWABLE = (photos.c.public, ~photos.c.blocked)
 
@@ -25,27 +26,26 @@ def deck(service: Service, rater: str, count: int, skipped: Collection[int]) -> 
     """Where a vote helps most. For a young model, every other photo is drawn at random."""
     with service.database.reading() as connection:
         model = models.live_record(connection)
-        young = model is None or model.photos < _YOUNG_MODEL
-        drawn = _at_random(connection, rater, count, skipped) if young else []
-    wanted: list[Tile] = []
-    if model:
-        asked = selections.votes_wanted(service, count + len(skipped), rater).photos
-        tile_of = browse.named(service, (photo.id for photo in asked))
-        wanted = [tile_of[photo.id] for photo in asked if photo.id in tile_of]
-        wanted = [tile for tile in wanted if tile.photo.key not in skipped]
-    in_turn = {tile.photo.key: tile for tile in chain(*zip_longest(wanted, drawn)) if tile}
-    return list(in_turn.values())[:count]
+    wanted = most_wanted(service, rater, model.version) if model else []
+    with service.database.reading() as connection:
+        voted = sa.exists().where(votes.c.photo == photos.c.key, _cast_by(connection, rater))
+        unseen = sa.select(photos.c.key).where(
+            is_ready, *_SHOWABLE, ~voted, photos.c.key.not_in(skipped)
+        )
+        among_wanted = bulk.among(connection, photos.c.key, wanted)
+        keys = sorted(connection.scalars(unseen.where(among_wanted)), key=wanted.index)
+        if model is None or model.photos < _YOUNG_MODEL or not keys:
+            drawn = connection.scalars(unseen.order_by(photos.c.hash).limit(count))
+            keys = list(dict.fromkeys(filter(None, chain(*zip_longest(keys, drawn)))))
+        return browse.tiles(connection, keys[:count])
 
 
-def _at_random(
-    connection: sa.Connection, rater: str, count: int, skipped: Collection[int]
-) -> list[Tile]:
-    voted = sa.exists().where(votes.c.photo == photos.c.key, _cast_by(connection, rater))
-    query = sa.select(photos.c.key).where(
-        is_ready, *_SHOWABLE, ~voted, photos.c.key.not_in(skipped)
-    )
-    keys = connection.scalars(query.order_by(photos.c.hash).limit(count)).all()
-    return browse.tiles(connection, keys)
+@functools.lru_cache(maxsize=16)
+def most_wanted(service: Service, rater: str, _model: int) -> list[int]:
+    """It takes judging hundreds of photos, so it is done once for each model."""
+    asked = selections.votes_wanted(service, selections.MOST_PHOTOS, rater).photos
+    tiles = browse.named(service, (photo.id for photo in asked))
+    return [tiles[photo.id].photo.key for photo in asked if photo.id in tiles]
 
 
 def votes_cast(service: Service, rater: str) -> int:

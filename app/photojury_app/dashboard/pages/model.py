@@ -29,11 +29,12 @@ _VOTE_BANDS = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000)
 
 @router.get("/model")
 def show(request: Request, service: TheService) -> Response:
-    versions, sample = model_versions(service, _SEARCHED), checkup(service)
+    state, versions = status(service), model_versions(service, _SEARCHED)
+    sample = checkup(service, state.model.version) if state.model else None
     return render(
         request,
         "model.html",
-        status=status(service),
+        status=state,
         versions=[each for at, each in enumerate(versions) if at < 10 or each.stored],
         history=_accuracy(versions[:_RECENT]),
         sample=sample,

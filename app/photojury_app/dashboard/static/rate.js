@@ -105,4 +105,4 @@ addEventListener("keydown", (event) => {
   else control(event.key)?.click();
 });
 
-watch(0);
+if (document.getElementById("picks").dataset.learning === "1") watch(1200);
