@@ -16,6 +16,9 @@ from photojury.lists.rules import Feed
 OUTRANKED = Exclusion("outranked", "Other photos ranked higher and took every place.")
 _OVER_CAP = Exclusion("owner_cap", "Its owner already has their share of the page.")
 
+_FULL_SETBACK = 1.5
+"""What the same subject again costs at a variety of 1, in units of HIGH minus LOW."""
+
 _SHORTLIST_PER_PLACE = 10
 _LEAST_SHORTLIST = 500
 _SHORTLISTED_PER_GROUP = 3
@@ -80,7 +83,7 @@ class Page:
         self._feed, self._may_widen = feed, may_widen
         self._cap = feed.owner_cap or feed.size
         least_spread = (summary.scale.high - summary.scale.low) / 20
-        self._setback = 2 * feed.variety * max(summary.high - summary.low, least_spread)
+        self._setback = _FULL_SETBACK * feed.variety * max(summary.high - summary.low, least_spread)
         width = len(self._photos[0].embedding) if contenders else 0
         self._subjects = np.zeros((min(feed.size, len(contenders)), width), np.float32)
         self._taken: list[int] = []

@@ -53,7 +53,7 @@ def _kinship(photos: Sequence[Candidate], rated: Sequence[Candidate], spread: fl
     likeness = np.array([p.embedding for p in photos]) @ np.array([p.embedding for p in rated]).T
     middle = _scores(rated).mean()
     leads = np.outer(_scores(photos) - middle, _scores(rated) - middle) / spread**2
-    kinship: Floats = 1 + (likeness + likeness**2 / 2) + leads / 8
+    kinship: Floats = 2 + (3 * likeness + likeness**2) / 2 + leads / 8
     return kinship
 
 
