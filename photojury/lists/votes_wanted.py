@@ -15,8 +15,6 @@ from photojury.photos import Floats
 
 DEFAULT_TOP = 50
 _INTERVAL_IN_DEVIATIONS = 2 * 1.645
-_LOOK_AHEAD = 4
-"""One vote seldom changes a ranking, so a vote is valued as the first of this many."""
 
 
 def choose(
@@ -47,8 +45,7 @@ def choose(
         goal = f"The best {top:,} start" if top > 1 else "The best place starts"
     else:
         border, goal = summary.high, "High ratings start"
-    noise = summary.vote_variance / _LOOK_AHEAD
-    gain = _log_expected_gain(np.abs(scores - border), variance, noise)
+    gain = _log_expected_gain(np.abs(scores - border), variance, summary.vote_variance)
 
     entries = []
     for row in np.argsort(-gain, kind="stable")[:count]:
@@ -62,12 +59,12 @@ def choose(
     return ledger.selection(entries, count)
 
 
-def _log_expected_gain(distance: Floats, variance: Floats, noise: float) -> Floats:
-    """The knowledge gradient: how far new votes are expected to carry a score across the border.
+def _log_expected_gain(distance: Floats, variance: Floats, vote_variance: float) -> Floats:
+    """The knowledge gradient: how far one vote is expected to carry a score across the border.
 
     In logarithms, because far from the border it is too small for a float.
     """
-    move = np.maximum(variance / np.sqrt(variance + noise + 1e-18), 1e-9)
+    move = np.maximum(variance / np.sqrt(variance + vote_variance + 1e-18), 1e-9)
     z = np.minimum(distance / move, 1e4)
     tail = 1 / np.sqrt(2 * np.pi) - z / 2 * erfcx(z / np.sqrt(2))
     gain: Floats = np.log(move) - z**2 / 2 + np.log(tail)
