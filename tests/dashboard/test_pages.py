@@ -167,8 +167,9 @@ def test_a_photos_page_has_its_votes_its_like_and_its_standing(community, editor
 
 
 def test_the_model_page_draws_its_charts_and_rolls_back(community, editor):
-    community.send(event("photo.rated", photo="p59", rater="r4", rating=7))
-    editor.press(editor.open("model"), "Retrain now")
+    page = editor.open("model")
+    community.send(*(event("photo.rated", photo="p59", rater=r, rating=7) for r in ("r4", "r5")))
+    editor.press(page, "Retrain now")
     community.settle()
     page = editor.open("model")
     history, agreement, calibration, *spreads = page.select("svg.chart")
@@ -176,7 +177,7 @@ def test_the_model_page_draws_its_charts_and_rolls_back(community, editor):
     assert len(agreement("circle")) == 60
     assert sum(int(band.text.split()[2]) for band in calibration("title")) == 60
     assert [sum(int(bar.text.split()[-1]) for bar in each("title")) for each in spreads] == [60] * 3
-    assert [bar.text for bar in spreads[1]("title")] == ["3: 60"]
+    assert [bar.text for bar in spreads[1]("title")] == ["3: 59", "5: 1"]
 
     held = editor.press(page, "Roll back: version 1")
     model = status(community.service).model

@@ -6,6 +6,7 @@ import time
 
 import sqlalchemy as sa
 
+from photojury.errors import UnreadablePhoto
 from photojury.features.engines import content_digest
 from photojury.sheets import small_jpeg
 from photojury_workers.errors import NotFound, StoreUnavailable
@@ -52,7 +53,10 @@ class Thumbnails:
         # This process has no watchdog, so it decodes only the very bytes that a worker survived.
         if content_digest(file) != photo.content:
             raise NotFound(f"The file of {photo.id!r} has changed. Send photo.uploaded again.")
-        jpeg = small_jpeg(file, side)
+        try:
+            jpeg = small_jpeg(file, side)
+        except UnreadablePhoto as error:
+            raise NotFound(f"Photo {photo.id!r} has no picture: {error}") from None
         self._save_soon(photo, side, jpeg)
         return jpeg
 

@@ -47,7 +47,8 @@ NOTICES = {
 SHAPES = (56, 67, 75, 80, 100, 125, 133, 150, 178, 220)
 """Widths in hundredths of the height. The policy forbids inline styles, so each has a class."""
 
-Back = Annotated[str, Query(pattern=r"^[a-z-]*(\?[!-~]*)?$", description="The page to return to.")]
+Back = Annotated[str, Query(pattern=r"^[a-z-]*(\.csv)?(\?[!-~]*)?$")]
+"""The page to return to. It can only be one of the dashboard's."""
 
 
 def address(page: str, **query: object) -> str:

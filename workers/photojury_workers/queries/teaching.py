@@ -17,13 +17,14 @@ from photojury_workers.store.tables import photos, votes
 
 _YOUNG_MODEL = 200
 """Until it knows this many rated photos, a model needs to see the bad as much as the good."""
+_DRAWN_A_WANTED = 3
 _SHORTLIST_A_PICK = 4
 
 _SHOWABLE = (photos.c.public, ~photos.c.blocked)
 
 
 def deck(service: Service, rater: str, count: int, skipped: Collection[int]) -> list[Tile]:
-    """Where a vote helps most. For a young model, every other photo is drawn at random."""
+    """Where a vote helps most. For a young model that is mostly anywhere, so most are drawn."""
     with service.database.reading() as connection:
         model = models.live_record(connection)
     wanted = most_wanted(service, rater, model.version) if model else []
@@ -35,8 +36,9 @@ def deck(service: Service, rater: str, count: int, skipped: Collection[int]) -> 
         among_wanted = bulk.among(connection, photos.c.key, wanted)
         keys = sorted(connection.scalars(unseen.where(among_wanted)), key=wanted.index)
         if model is None or model.photos < _YOUNG_MODEL or not keys:
-            drawn = connection.scalars(unseen.order_by(photos.c.hash).limit(count))
-            keys = list(dict.fromkeys(filter(None, chain(*zip_longest(keys, drawn)))))
+            drawn = iter(connection.scalars(unseen.order_by(photos.c.hash).limit(count)).all())
+            in_turn = chain(*zip_longest(keys, *[drawn] * _DRAWN_A_WANTED))
+            keys = list(dict.fromkeys(filter(None, in_turn)))
         return browse.tiles(connection, keys[:count])
 
 
