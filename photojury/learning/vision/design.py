@@ -70,3 +70,7 @@ class Design:
 
 def pixel_columns(matrix: Floats) -> Floats:
     return matrix[:, :-2]
+
+
+def without_level(matrix: Floats) -> Floats:
+    return matrix[:, :-1]

@@ -24,7 +24,7 @@ from photojury.learning.vision.ridge import Batch, PrimalRidge, RidgePath
 from photojury.learning.vision.starter import Starter
 from photojury.learning.vision.variances import Scatter, Variances
 from photojury.options import Learning
-from photojury.photos import Keys, Photos, Rows, Votes, trust
+from photojury.photos import Photos, Rows, Votes, trust
 from photojury.units import Scale
 
 SAMPLE_SIZE = 1500
@@ -36,36 +36,30 @@ _VOTE = 1.5  # the variance of one vote around the consensus, over that of the c
 _UNKNOWABLE = 0.25  # the share of the consensus's variance that pixels can never tell
 
 _SHARE_THAT_MAY_BE_UPDATED = 0.25
+_ROUNDING = 2e-6  # what single precision may cost the sums for each row; a penalty must outweigh it
 
 
 def fit(photos: Photos, scale: Scale, learning: Learning) -> VisionModel:
     site = _held(photos, sample_rows(photos, SAMPLE_SIZE))
-    rated_rows = sample_rows(photos, SAMPLE_SIZE, rated=True)
-    rated = _held(photos, rated_rows)
-
+    rated = _held(photos, sample_rows(photos, SAMPLE_SIZE, rated=True))
     spread = _spread(rated.votes, scale)
     raters = Raters.of(photos.votes, spread)
-    fair = replace(photos, votes=raters.corrected(photos.votes))
     design = _design(site, len(rated), scale, spread)
-    fair_sample = replace(rated, votes=raters.corrected(rated.votes))
-    predictor = _predictor(design, photos.keys, fair, fair_sample, learning)
+    predictor = _predictor(design, raters, photos, rated, learning)
 
     predictions, doubts = predictor.predict(rated, learning)
-    predicted = on_scale(predictions, scale)
-    votes = fair_sample.votes
+    predicted, votes = on_scale(predictions, scale), raters.corrected(rated.votes)
     errors = Variances(_UNKNOWABLE * spread.real, _VOTE * spread.real).learnt(
         votes.means - predicted, votes.counts, Scatter.within(votes.row, votes.rating), doubts
     )
 
-    site_predictions, site_doubts = predictor.predict(site, learning)
-    scores, _ = blend(
-        on_scale(site_predictions, scale),
-        errors.real * site_doubts,
-        raters.corrected(site.votes),
-        errors.vote,
-        scale,
-    )
-    if not len(scores):  # a typical bad and good photo stand in
+    if len(site):
+        predictions, doubts = predictor.predict(site, learning)
+        votes = raters.corrected(site.votes)
+        scores, _ = blend(
+            on_scale(predictions, scale), errors.real * doubts, votes, errors.vote, scale
+        )
+    else:  # a typical bad and good photo stand in
         scores = design.level + design.unit * np.array([-1, 1])
     high, low = thresholds(scores, learning, scale)
 
@@ -121,10 +115,10 @@ def _design(site: Photos, rated: int, scale: Scale, spread: Variances) -> Design
 
 
 def _predictor(
-    design: Design, keys: Keys, photos: Photos, sample: Photos, learning: Learning
+    design: Design, raters: Raters, photos: Photos, sample: Photos, learning: Learning
 ) -> Predictor:
     """The ridge on every rated photo, with the penalty that suits the `sample` of them."""
-    means, counts = photos.votes.means, photos.votes.counts
+    means, counts = raters.corrected(photos.votes).means, photos.votes.counts
     rated = np.flatnonzero(counts)
     sums = np.zeros(len(photos), np.uint32)
 
@@ -140,7 +134,7 @@ def _predictor(
     if len(sample):
         vectors = sample.vectors[np.arange(len(sample))]
     matrix, guesses = design.rows(vectors)
-    votes = sample.votes
+    votes = raters.corrected(sample.votes)
     path = RidgePath(matrix, votes.means - guesses, weights_of(votes.counts, learning))
     n = votes.counts if len(sample) else np.ones(1)
     noise = float(np.mean(weights_of(n, learning) * (1 + _VOTE / _UNKNOWABLE / n)))
@@ -149,5 +143,5 @@ def _predictor(
     if len(rated) == len(sample) and 2 * len(rated) < design.width:  # the smaller form
         ledger = Ledger.of(sample.keys, checksums(vectors), votes.means, votes.counts)
         return Predictor(design, path.ridge(penalty), ledger, noise)
-    ridge = PrimalRidge.fit(penalty, design.width, batches())
-    return Predictor(design, ridge, Ledger.of(keys, sums, means, counts), noise)
+    ridge = PrimalRidge.fit(max(penalty, _ROUNDING * len(rated)), design.width, batches())
+    return Predictor(design, ridge, Ledger.of(photos.keys, sums, means, counts), noise)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from photojury.learning.ledger import Ledger, checksums
-from photojury.learning.vision.design import Design, pixel_columns
+from photojury.learning.vision.design import Design, without_level
 from photojury.learning.vision.ridge import Ridge, left_out, squared_lengths
 from photojury.options import Learning
 from photojury.photos import Floats, Photos, trust
@@ -33,9 +33,7 @@ class Predictor:
             corrections, leverages = left_out(self.ridge, matrix, means - guesses, weights)
             # Doubt about the site's general level moves the thresholds along with the scores. It
             # matters only to a fitted photo, whose left-out prediction has a level of its own.
-            unlearnt = squared_lengths(pixel_columns(matrix)) / self.ridge.penalty
-            predictions[rows] = guesses + corrections
-            doubts[rows] = 1 + self.noise * np.clip(
-                leverages, 0, np.where(counts, np.inf, unlearnt)
-            )
+            unlearnt = squared_lengths(without_level(matrix)) / self.ridge.penalty
+            leverages = np.clip(leverages, 0, np.where(counts, np.inf, unlearnt))
+            predictions[rows], doubts[rows] = guesses + corrections, 1 + self.noise * leverages
         return predictions, doubts
