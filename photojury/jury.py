@@ -1,6 +1,5 @@
 """A model's verdicts on a folder, and the lists that follow from them."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -162,11 +161,8 @@ class Jury:
 
     @cached_property
     def _candidates(self) -> dict[str, Candidate]:
-        photos, votes = self.folder.photos, self.folder.photos.votes
-        ballots: dict[int, dict[int, float]] = defaultdict(dict)
-        columns = (votes.row.tolist(), votes.rater.tolist(), votes.rating.tolist())
-        for row, rater, rating in zip(*columns, strict=True):
-            ballots[row][rater] = rating
+        photos = self.folder.photos
+        ballots = photos.votes.ballots()
         embeddings = (row for _, chunk in photos.chunks() for row in self.model.embed(chunk))
         return {
             photo: Candidate(
