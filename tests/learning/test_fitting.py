@@ -235,7 +235,7 @@ def test_the_first_votes_move_their_photos_the_way_that_they_point(count):
 
 
 def test_many_rows_in_one_direction_do_not_outrun_single_precision():
-    site = Site(200_000, width=16)
+    site = Site(400_000, width=16)
     site.vectors = np.outer(site.consensus, site.random.normal(size=16)).astype(np.float32)
-    photos = site.photos(tallies=site.tallies(range(200_000), count=1000))
+    photos = site.photos(tallies=site.tallies(range(400_000), 1000, taste=2 + site.consensus / 2))
     assert fit(photos, SCALE).summary.figures["srcc"] > 0.999
