@@ -64,7 +64,7 @@ def fill_the_disk(stage, feed, draw):
     database = Database(f"sqlite:///{stage.disk / 'photojury.db'}")
     feed()
     time.sleep(draw.uniform(0.1, 0.5))
-    database.drop_traces()
+    database.empty_log()
     database.close()
     ballast, deadline = stage.disk / "ballast", time.monotonic() + 2 * _OUTAGE
     with ballast.open("wb", buffering=0) as file:

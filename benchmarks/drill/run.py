@@ -91,6 +91,10 @@ def _recover(stage, after):
     began, delivered = time.time(), len(stage.receiver.lists)
 
     def recovered():
+        ended = [
+            name for name, process in stage.service.processes.items() if process.poll() is not None
+        ]
+        assert not ended, f"{ended} did not survive {after}."
         with contextlib.suppress(httpx.HTTPError):
             if not stage.sender.all_committed():
                 return False
@@ -104,10 +108,6 @@ def _recover(stage, after):
             )
 
     wait_until(recovered, _PATIENCE, f"work to resume after {after}")
-    ended = [
-        name for name, process in stage.service.processes.items() if process.poll() is not None
-    ]
-    assert not ended, f"{ended} did not survive {after}."
     return time.time() - began
 
 

@@ -83,7 +83,7 @@ class Stage(contextlib.ExitStack):
     def _mount_small_disk(self, place):
         """It takes root. Without it, the drill says that it left the full disk out."""
         place.mkdir(parents=True)
-        mount = ["mount", "-t", "tmpfs", "-o", "size=200m", "drill", place]
+        mount = ["mount", "-t", "tmpfs", "-o", "size=500m", "drill", place]
         if subprocess.run(mount, capture_output=True, check=False).returncode == 0:
             self.disk = place
             self.callback(subprocess.run, ["umount", "--lazy", place], check=True)

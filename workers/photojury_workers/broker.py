@@ -46,6 +46,7 @@ def make_celery(settings: Settings) -> Celery:
         task_routes={task_name(job): {"queue": queue} for job, queue in QUEUE_OF.items()},
         task_publish_retry=False,
         worker_prefetch_multiplier=1,
+        worker_enable_prefetch_count_reduction=False,
         worker_proc_alive_timeout=60,
         worker_redirect_stdouts=False,
         # No task acknowledges late, so this cancels nothing. Unset, Celery warns at each outage.
@@ -67,6 +68,8 @@ def make_celery(settings: Settings) -> Celery:
             broker_url=settings.redis,
             broker_transport_options={
                 "global_keyprefix": "photojury:celery:",
+                # Kombu's way of putting reserved messages back ends the worker if Redis is gone.
+                "ack_emulation": False,
                 "socket_connect_timeout": 2,
                 "socket_timeout": 10,
                 "socket_keepalive": True,
