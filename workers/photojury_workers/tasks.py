@@ -46,12 +46,17 @@ def _extract(service: Service) -> int:
         return extraction.extract(service)
 
 
+def _sweep(service: Service) -> None:
+    service.prompt_workers()
+    service.database.empty_log(over=32_000_000, patience=1)
+
+
 def _run(kind: str, service: Service, *subject: str) -> str | None:
     return registry.run(service, ":".join((kind, *subject)))
 
 
 _task(broker.EXTRACT, _extract)
-_task(broker.SWEEP, Service.prompt_workers)
+_task(broker.SWEEP, _sweep)
 for _kind in agenda.KINDS:
     _task(_kind, functools.partial(_run, _kind))
 

@@ -49,7 +49,7 @@ def erase(run: Run, *, only_for_users: bool) -> None:
             theirs = bulk.among(connection, erasures.c.name, erased)
             connection.execute(erasures.delete().where(erasures.c.kind == kind, theirs))
     if names["user"]:
-        database.drop_traces()
+        database.empty_log()
 
 
 def _scrub_streams(run: Run, names: Collection[str]) -> None:

@@ -6,7 +6,8 @@ are exact and deadlocks impossible, and in return no write transaction may do sl
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from pathlib import Path
 
 import sqlalchemy as sa
 from sqlalchemy import exc
@@ -62,11 +63,16 @@ class Database:
     def writing(self) -> AbstractContextManager[sa.Connection]:
         return self._transaction(_BEGIN_WRITING)
 
-    def drop_traces(self) -> None:
-        """Empty SQLite's log, which still holds old copies of erased rows."""
-        if self.embedded:
-            with self.engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def empty_log(self, *, over: int = 0, patience: float = _WAIT_SECONDS) -> None:
+        """SQLite's log holds old copies of rows, and grows for as long as readers overlap.
+
+        Writers stand still while this waits for the readers. Out of patience, it gives up.
+        """
+        log = Path(f"{self.url.database}-wal")
+        with suppress(OSError, sqlite3.OperationalError):
+            if self.embedded and log.stat().st_size > over:
+                with closing(sqlite3.connect(str(self.url.database), patience)) as connection:
+                    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.engine.dispose()
@@ -107,9 +113,7 @@ def _parse(url: str) -> sa.URL:
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.executescript(
         """
-        PRAGMA page_size = 16384;  -- holds three vectors whole
         PRAGMA journal_mode = WAL;
-        PRAGMA journal_size_limit = 67108864;
         PRAGMA synchronous = FULL;  -- an acknowledged event survives a power cut
         PRAGMA secure_delete = ON;
         PRAGMA foreign_keys = ON;
