@@ -21,7 +21,7 @@ _CHUNK = 1_000
 is_ready = bulk.unindexed(photos.c.state) == "ready"
 
 
-class Jury:
+class Judge:
     """Judges photos within one transaction, and remembers which file of each it saw."""
 
     def __init__(self, connection: sa.Connection, live: Version, feed: str | None = None) -> None:
@@ -37,13 +37,13 @@ class Jury:
         """
         ordered = sorted(set(keys))
         for start in range(0, len(ordered), _CHUNK):
-            yield from self._judge(ordered[start : start + _CHUNK], to_cull)
+            yield from self._candidates(ordered[start : start + _CHUNK], to_cull)
 
     def with_showings(self, key: int, candidate: Candidate) -> Candidate:
-        """A candidate that was judged already, as this jury's feed knows it."""
+        """A candidate that was judged already, as this judge's feed knows it."""
         return replace(candidate, **self._showings([key]).get(key, {}))
 
-    def _judge(self, keys: Sequence[int], to_cull: bool) -> Iterator[Candidate]:
+    def _candidates(self, keys: Sequence[int], to_cull: bool) -> Iterator[Candidate]:
         connection, summary = self.connection, self.summary
         query = (
             sa.select(*_COLUMNS)

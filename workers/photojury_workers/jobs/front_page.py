@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from photojury.lists import front_page
 from photojury.lists.rules import Feed
 from photojury.units import counted
-from photojury_workers.candidates import Jury, best_keys, is_ready
+from photojury_workers.candidates import Judge, best_keys, is_ready
 from photojury_workers.jobs.runs import Run
 from photojury_workers.lists import publishing, reading, versions
 from photojury_workers.settings import Settings
@@ -28,14 +28,14 @@ def choose_front_page(run: Run) -> str:
             if not run.requested:
                 return "This period has its page already."
             period = None
-        jury = Jury(connection, live, feed=name)
-        candidates = jury.candidates(_contenders(connection, name, feed))
-        chosen = front_page.choose(candidates, feed, jury.summary, datetime.now(UTC))
+        judge = Judge(connection, live, feed=name)
+        candidates = judge.candidates(_contenders(connection, name, feed))
+        chosen = front_page.choose(candidates, feed, judge.summary, datetime.now(UTC))
 
     with run.writing() as connection:
         if feed.approval:
             _withdraw_at_once(connection, service.settings, name)
-        page = publishing.write(connection, "front_page", name, chosen, jury, period)
+        page = publishing.write(connection, "front_page", name, chosen, judge, period)
         if not feed.approval:
             publishing.publish(connection, service.settings, page)
     state = "waits for approval" if feed.approval else "is published"

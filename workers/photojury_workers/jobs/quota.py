@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from photojury.lists import elimination
 from photojury.units import counted
-from photojury_workers.candidates import Jury
+from photojury_workers.candidates import Judge
 from photojury_workers.jobs.runs import Run
 from photojury_workers.lists import publishing, reading, versions
 from photojury_workers.store import rows
@@ -44,14 +44,14 @@ def _list_one(run: Run, key: int, if_changed: bool) -> bool:
             if not run.requested:
                 return False
             period = None
-        jury = Jury(connection, service.require_model(connection))
+        judge = Judge(connection, service.require_model(connection))
         waits = bool(owner.over and owner.backfill_pending)
         theirs = sa.select(photos.c.key).where(photos.c.owner == key)
         keys = connection.scalars(theirs).all() if owner.over and not waits else []
         chosen = elimination.choose(
-            list(jury.candidates(keys, to_cull=True)),
+            list(judge.candidates(keys, to_cull=True)),
             service.settings.elimination,
-            jury.summary,
+            judge.summary,
             datetime.now(UTC),
             bytes_over=owner.over or 0,
         )
@@ -73,7 +73,7 @@ def _list_one(run: Run, key: int, if_changed: bool) -> bool:
         connection.execute(users.update().where(users.c.key == key), {"needs_list": outdated})
         if not wanted or now.gone:
             return False
-        new = publishing.write(connection, "elimination", subject, chosen, jury, period)
+        new = publishing.write(connection, "elimination", subject, chosen, judge, period)
         publishing.publish(connection, service.settings, new)
     return True
 

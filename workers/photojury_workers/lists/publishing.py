@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from photojury.lists.results import EliminationList, Selection
 from photojury_workers import timetable
-from photojury_workers.candidates import Jury
+from photojury_workers.candidates import Judge
 from photojury_workers.errors import Conflict, NotFound
 from photojury_workers.lists import versions
 from photojury_workers.lists.versions import Kind, ListVersion
@@ -24,7 +24,7 @@ def write(
     kind: Kind,
     subject: str,
     chosen: Selection | EliminationList,
-    jury: Jury,
+    judge: Judge,
     period: int | None,
 ) -> ListVersion:
     """A new version, not yet published. Photos deleted since they were judged are left out."""
@@ -32,10 +32,10 @@ def write(
     named |= {entry.keeper for entry in chosen.entries if entry.keeper}
     named |= {why.other for why in chosen.passed_over.values() if why.other}
     still_there = sa.select(photos.c.id).where(
-        bulk.among(connection, photos.c.key, (jury.seen[name][0] for name in named))
+        bulk.among(connection, photos.c.key, (judge.seen[name][0] for name in named))
     )
     seen: dict[str | None, tuple[int | None, str | None]] = {
-        name: jury.seen[name] for name in connection.scalars(still_there) if name
+        name: judge.seen[name] for name in connection.scalars(still_there) if name
     }
     seen[None] = None, None
     kept = [entry for entry in chosen.entries if entry.id in seen and entry.keeper in seen]
@@ -46,10 +46,10 @@ def write(
             version=0,
             kind=kind,
             subject=subject,
-            model=jury.live.number,
+            model=judge.live.number,
             size=len(kept),
             created_at=time.time(),
-            calibrated=jury.summary.calibrated,
+            calibrated=judge.summary.calibrated,
             approved=False,
             current=False,
             left_out=chosen.left_out,

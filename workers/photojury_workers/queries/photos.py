@@ -12,7 +12,7 @@ from photojury.lists.places import OUTRANKED
 from photojury.lists.results import Exclusion
 from photojury_producer import answers
 from photojury_producer.answers import ListedPhoto, PhotoPage, PhotoState, Standing, StoredPhoto
-from photojury_workers.candidates import Jury
+from photojury_workers.candidates import Judge
 from photojury_workers.lists import reading, versions
 from photojury_workers.lists.versions import ListVersion
 from photojury_workers.queries import lookup, published
@@ -30,7 +30,7 @@ def explain(service: Service, name: str) -> answers.Photo:
         facts: dict[str, Any] = {"id": name, "owner": owner.id, "public": photo.public}
         facts |= {"state": photo.state, "votes": photo.votes, "reason": photo.reason}
         live = service.live_model(connection)
-        if live is None or not (judged := list(Jury(connection, live).candidates([photo.key]))):
+        if live is None or not (judged := list(Judge(connection, live).candidates([photo.key]))):
             why = "There is no model yet." if photo.state == "ready" else "It has no score."
             unjudged = Standing(listed=False, reason=why)
             front_pages = dict.fromkeys(settings.feeds, unjudged)
@@ -39,7 +39,7 @@ def explain(service: Service, name: str) -> answers.Photo:
         candidate, summary, now = judged[0], live.model.summary, datetime.now(UTC)
         front_pages = {}
         for feed_name, feed in settings.feeds.items():
-            on_feed = Jury(connection, live, feed_name).with_showings(photo.key, candidate)
+            on_feed = Judge(connection, live, feed_name).with_showings(photo.key, candidate)
             barred = front_page.why_not(on_feed, feed, now)
             front_pages[feed_name] = _on_front_page(connection, settings, feed_name, photo, barred)
         spared = elimination.why_not(candidate, settings.elimination, summary, now)

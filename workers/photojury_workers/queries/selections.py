@@ -6,7 +6,7 @@ from photojury.errors import BadInput
 from photojury.lists import front_page, results, search, taste
 from photojury.lists import votes_wanted as wanted
 from photojury_producer.answers import ListedPhoto, RankedPhoto, Ranking, RankRequest, Selection
-from photojury_workers.candidates import Jury, best_keys, is_ready
+from photojury_workers.candidates import Judge, best_keys, is_ready
 from photojury_workers.queries import lookup
 from photojury_workers.service import Service
 from photojury_workers.store import bulk
@@ -25,25 +25,25 @@ def rank(service: Service, request: RankRequest) -> Ranking:
         if (live := service.live_model(connection)) is None:
             as_sent = [RankedPhoto(id=name, relevance=fit, score=None) for name, fit in found]
             return Ranking(photos=as_sent)
-        jury, site = Jury(connection, live), Site.read(connection)
+        judge, site = Judge(connection, live), Site.read(connection)
         named = bulk.among(connection, photos.c.hash, {site.hash(name) for name, _ in found})
-        known = list(jury.candidates(connection.scalars(sa.select(photos.c.key).where(named))))
-        scores = _taste_of(jury, lookup.rater_key(connection, request.rater)).scores(known)
+        known = list(judge.candidates(connection.scalars(sa.select(photos.c.key).where(named))))
+        scores = _taste_of(judge, lookup.rater_key(connection, request.rater)).scores(known)
     quality = {photo.id: score for photo, score in zip(known, scores, strict=True)}
-    ranked = search.rerank(found, quality, request.weight, jury.summary.scale)
+    ranked = search.rerank(found, quality, request.weight, judge.summary.scale)
     return Ranking(
         photos=[RankedPhoto(id=r.id, relevance=r.relevance, score=r.quality) for r in ranked]
     )
 
 
-def _taste_of(jury: Jury, rater: int | None) -> taste.Taste:
+def _taste_of(judge: Judge, rater: int | None) -> taste.Taste:
     if rater is None:
         return taste.Taste.learn([], [])
     query = sa.select(votes.c.photo, votes.c.rating).where(votes.c.rater == rater, votes.c.counted)
     newest = query.order_by(votes.c.photo.desc()).limit(taste.MOST_VOTES)
-    rating_of = dict(bulk.fetch(jury.connection, newest))
-    rated = list(jury.candidates(rating_of))
-    return taste.Taste.learn(rated, [rating_of[jury.seen[photo.id][0]] for photo in rated])
+    rating_of = dict(bulk.fetch(judge.connection, newest))
+    rated = list(judge.candidates(rating_of))
+    return taste.Taste.learn(rated, [rating_of[judge.seen[photo.id][0]] for photo in rated])
 
 
 def covers(
@@ -58,9 +58,9 @@ def covers(
             which.append(photos.c.owner == lookup.owner(connection, owner).key)
         if album is not None:
             which.append(photos.c.album == album)
-        jury = Jury(connection, service.require_model(connection))
-        candidates = jury.candidates(best_keys(connection, _SHORTLIST, *which))
-        return _answer(jury, front_page.representatives(candidates, count, jury.summary))
+        judge = Judge(connection, service.require_model(connection))
+        candidates = judge.candidates(best_keys(connection, _SHORTLIST, *which))
+        return _answer(judge, front_page.representatives(candidates, count, judge.summary))
 
 
 def votes_wanted(service: Service, count: int = 20, rater: str | None = None) -> Selection:
@@ -75,14 +75,14 @@ def votes_wanted(service: Service, count: int = 20, rater: str | None = None) ->
         newest = sa.select(photos.c.key).where(is_ready, photos.c.uploaded_at.is_not(None), *which)
         keys = best_keys(connection, _SHORTLIST, photos.c.state == "ready", *which)
         keys += connection.scalars(newest.order_by(photos.c.uploaded_at.desc()).limit(_NEWEST))
-        jury = Jury(connection, service.require_model(connection))
-        return _answer(jury, wanted.choose(jury.candidates(keys), count, jury.summary))
+        judge = Judge(connection, service.require_model(connection))
+        return _answer(judge, wanted.choose(judge.candidates(keys), count, judge.summary))
 
 
-def _answer(jury: Jury, chosen: results.Selection) -> Selection:
+def _answer(judge: Judge, chosen: results.Selection) -> Selection:
     return Selection(
-        model=jury.live.number,
-        calibrated=jury.summary.calibrated,
+        model=judge.live.number,
+        calibrated=judge.summary.calibrated,
         photos=[ListedPhoto(**entry.as_json()) for entry in chosen.entries],
         left_out=chosen.left_out,
         shortfall=chosen.shortfall,

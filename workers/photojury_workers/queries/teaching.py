@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from photojury.lists import front_page
 from photojury.lists.results import Entry
-from photojury_workers.candidates import Jury, best_keys, is_ready
+from photojury_workers.candidates import Judge, best_keys, is_ready
 from photojury_workers.queries import browse, lookup, selections
 from photojury_workers.queries.browse import Tile
 from photojury_workers.service import Service
@@ -61,10 +61,10 @@ def picks(service: Service, count: int) -> list[tuple[Entry, Tile]]:
     with service.database.reading() as connection:
         if (live := service.live_model(connection)) is None:
             return []
-        jury, most = Jury(connection, live), _SHORTLIST_A_PICK * count
+        judge, most = Judge(connection, live), _SHORTLIST_A_PICK * count
         keys = best_keys(connection, most, photos.c.state == "ready", *_SHOWABLE, unscored=most)
-        best = front_page.representatives(jury.candidates(keys), count, jury.summary).entries
-        tiles = browse.tiles(connection, [jury.seen[entry.id][0] for entry in best])
+        best = front_page.representatives(judge.candidates(keys), count, judge.summary).entries
+        tiles = browse.tiles(connection, [judge.seen[entry.id][0] for entry in best])
     return list(zip(best, tiles, strict=True))
 
 
