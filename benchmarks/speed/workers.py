@@ -6,7 +6,7 @@ import statistics
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -135,8 +135,9 @@ def _votes(service, redis_url, postgres, count):
         votes, before = simulated(side, count), service.status()["votes"]
         events = [event("photo.rated", photo=p, rater=r, rating=rating) for p, r, rating in votes]
         start = time.perf_counter()
-        for at in range(0, len(events), _BATCH):
-            send(json.dumps(events[at : at + _BATCH]))
+        bodies = (json.dumps(events[at : at + _BATCH]) for at in range(0, len(events), _BATCH))
+        with ThreadPoolExecutor(2) as senders:
+            list(senders.map(send, bodies))
         _until(lambda: service.status()["votes"] == before + len(votes), 0.05)
         return (time.perf_counter() - start) / len(votes)
 

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql
 
 
 def among(
@@ -64,8 +63,8 @@ def upsert(
         values = f"VALUES ({', '.join('?' * len(names))})"
         connection.exec_driver_sql(insert.format(values) + conflict, list(rows))
     else:
-        values = f"SELECT * FROM {_unnested(connection, table, names)}"
-        connection.exec_driver_sql(insert.format(values) + conflict, _columns(rows))
+        given, parameters = _unnested(connection, table, names, rows)
+        connection.exec_driver_sql(insert.format(f"SELECT * FROM {given}") + conflict, parameters)
 
 
 def update(
@@ -82,25 +81,39 @@ def update(
         connection.exec_driver_sql(f"UPDATE {table.name} SET {changes} WHERE key = ?", list(rows))
     else:
         changes = ", ".join(f'"{name}" = given."{name}"' for name in names)
-        given = f"{_unnested(connection, table, [*names, 'key'])} AS given({_listed(names)}, key)"
+        given, parameters = _unnested(connection, table, [*names, "key"], rows)
         connection.exec_driver_sql(
-            f"UPDATE {table.name} SET {changes} FROM {given} WHERE {table.name}.key = given.key",
-            _columns(rows),
+            f"UPDATE {table.name} SET {changes} FROM {given} AS given({_listed(names)}, key) "
+            f"WHERE {table.name}.key = given.key",
+            parameters,
         )
 
 
 def _array(column: sa.ColumnElement[Any], values: Iterable[Any]) -> sa.ColumnElement[Any]:
-    return sa.literal(list(values), postgresql.ARRAY(column.type))
+    elements = sa.func.json_array_elements_text(
+        sa.cast(sa.literal(json.dumps(list(values))), sa.JSON)
+    )
+    return sa.cast(sa.func.array(sa.select(elements).scalar_subquery()), sa.ARRAY(column.type))
 
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(f'"{name}"' for name in names)
 
 
-def _unnested(connection: sa.Connection, table: sa.Table, names: Sequence[str]) -> str:
-    arrays = (f"%s::{table.c[name].type.compile(connection.dialect)}[]" for name in names)
-    return f"unnest({', '.join(arrays)})"
-
-
-def _columns(rows: Sequence[tuple[Any, ...]]) -> tuple[list[Any], ...]:
-    return tuple(map(list, zip(*rows, strict=True)))
+def _unnested(
+    connection: sa.Connection,
+    table: sa.Table,
+    names: Sequence[str],
+    rows: Sequence[tuple[Any, ...]],
+) -> tuple[str, tuple[Any, ...]]:
+    """The rows as a PostgreSQL table, with its parameters. psycopg is slow to write an array."""
+    arrays, parameters = [], list[Any]()
+    for name, values in zip(names, zip(*rows, strict=True), strict=True):
+        if isinstance(kind := table.c[name].type, sa.LargeBinary):
+            arrays.append("%b::bytea[]")
+            parameters.append(list(values))
+        else:
+            elements = "ARRAY(SELECT json_array_elements_text(%s::json))"
+            arrays.append(f"{elements}::{kind.compile(connection.dialect)}[]")
+            parameters.append(json.dumps(values))
+    return f"unnest({', '.join(arrays)})", tuple(parameters)
