@@ -61,7 +61,7 @@ def _precedence(photo: Candidate, must_stay: bool, jpegs: set[int]) -> tuple[flo
         not must_stay,
         -photo.favourites,
         -photo.verdict.votes,
-        photo.uploaded_at.timestamp() if photo.uploaded_at else 0,
+        photo.uploaded_at.timestamp() if photo.uploaded_at and not photo.imported else 0,
         len(photo.id),
         photo.id,
     )

@@ -24,7 +24,7 @@ _LEAST_SHORTLIST = 500
 _SHORTLISTED_PER_GROUP = 3
 _SHORTLISTED_PER_CAP = 5
 
-Rank = tuple[float, float, float, str]
+Rank = tuple[float, float, float, int, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,9 @@ class Contender:
     """What put it in a higher tier."""
 
     def rank(self, penalty: float = 0) -> Rank:
-        return self.tier, penalty - self.merit, -self.photo.verdict.score, self.photo.id
+        """Of two equal files the shorter name wins: "cat.jpg" is shown, not "cat copy.jpg"."""
+        photo = self.photo
+        return self.tier, penalty - self.merit, -photo.verdict.score, len(photo.id), photo.id
 
 
 class Shortlist:

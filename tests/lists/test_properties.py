@@ -123,7 +123,7 @@ def test_without_the_extra_rules_the_lists_are_the_papers(engine, seed, size):
     rows = np.random.default_rng(seed).choice(len(verdicts), 40, replace=False)
     photos = [photo(str(row), verdict=verdicts[row], owner="one", scene="one") for row in rows]
     worst_first = sorted(photos, key=lambda p: (p.verdict.score, p.id))
-    best_first = sorted(photos, key=lambda p: (-p.verdict.score, p.id))
+    best_first = sorted(photos, key=lambda p: (-p.verdict.score, len(p.id), p.id))
 
     page = front_page.choose(photos, Feed.plain(size), summary, NOW)
     assert ids(page) == [p.id for p in best_first if p.verdict.may_pick][:size]

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from photojury_producer.events import PhotoUploaded, imported_event
 from photojury_workers import actions
 from photojury_workers.errors import NotFound
 from photojury_workers.queries import photos, published
@@ -148,6 +149,16 @@ def test_an_old_version_drops_a_copy_whose_keeper_is_listed_now(site):
     assert ids(listed(site)) == [keeper]
     site.send(event("photo.updated", photo=copy, protected=False))
     assert ids(listed(site, version=first)) == []
+
+
+def test_of_two_imported_copies_the_plainer_name_is_kept(site):
+    site.populate()
+    for name in ("cat copy.png", "cat.png"):
+        upload = site.uploaded(name, picture(500, 0.4), "di", bytes=1000)
+        site.send(imported_event(PhotoUploaded(**upload["data"])))
+    site.send(event("quota.set", owner="di", bytes=1000))
+    site.settle()
+    assert ids(listed(site, "di")) == ["cat copy.png"]
 
 
 def test_a_version_is_not_served_under_another_owners_name(site):
