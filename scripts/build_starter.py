@@ -38,8 +38,10 @@ CROPS = 4
 DETECTOR_PENALTY = 3
 TOLERANCE = 0.3  # a severity that sound photos seldom read above, and that costs nothing
 COST = 3  # standard deviations of the consensus, for each unit of severity beyond that
-DROP = 3  # the same, for the whole fall from an original to its copy
-DROP_PENALTY = 20
+# The same, for the whole fall from an original to its copy, for each of SPOILERS. Blowing a photo
+# out also cures its darkness, so that has to cost more.
+DROPS = np.array([3, 3.5, 3, 3, 3])
+DROP_PENALTY = 10
 
 
 def darkened(pixels, severity, random):
@@ -167,7 +169,7 @@ def build(text, originals, copies, severities):
     # The text tower rather likes dark and blurred copies. Bend its direction until they drop.
     _, before = draft.opinions(originals)
     _, after = draft.opinions(np.vstack(copies))
-    shortfalls = -DROP * severities - (after.reshape(severities.shape) - before[:, None])
+    shortfalls = -DROPS * severities - (after.reshape(severities.shape) - before[:, None])
     bend = ridge(np.vstack(moves), shortfalls.ravel(), spread, DROP_PENALTY) / AGREEMENT
     return replace(
         draft,

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
+from benchmarks.accuracy.measures import from_pixels
+from benchmarks.accuracy.sets import RatedSet
 from photojury.learning.accuracy import figures, srcc
+from photojury.learning.fitting import fit
+from tests.learning.simulation import SCALE, Site
 
 
 def test_srcc_is_scipys_with_ties():
@@ -18,3 +22,14 @@ def test_figures_need_enough_photos():
     values = np.arange(20.0)
     assert figures(values + 2, values) == pytest.approx({"srcc": 1, "rmse": 2})
     assert figures(values[:19], values[:19]) == {}
+
+
+def test_the_benchmark_splits_by_group_and_hides_the_test_votes():
+    site = Site(600)
+    groups = np.arange(600) // 4
+    rated = RatedSet("simulated", SCALE, site.photos(tallies=site.tallies(range(600))), groups)
+    train, test = rated.split(seed=0)
+    assert len(test) == 168
+    assert not set(groups[train]) & set(groups[test])
+    found = dict(from_pixels(fit(rated.photos.take(train), SCALE), rated, test))
+    assert 0.75 < found["SRCC from pixels alone"] < 0.93  # with its 30 votes, a photo gives 0.99
