@@ -7,6 +7,10 @@ class StoreUnavailable(PhotoJuryError):
     """The database is down, full or busy. The transaction may be tried again."""
 
 
+class StoreUnreadable(StoreUnavailable):
+    """Its file is damaged, or its user lacks rights. Only an operator can mend that."""
+
+
 class NotFound(PhotoJuryError):
     """No such photo, list, feed or model."""
 

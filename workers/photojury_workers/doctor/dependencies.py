@@ -13,7 +13,7 @@ from redis.exceptions import AuthenticationError, RedisError
 
 from photojury.units import format_size
 from photojury_workers.doctor.findings import Finding
-from photojury_workers.errors import StoreUnavailable
+from photojury_workers.errors import StoreUnavailable, StoreUnreadable
 from photojury_workers.service import Service
 from photojury_workers.sources import SourceError, redact
 from photojury_workers.store import schema
@@ -52,12 +52,12 @@ def database(service: Service) -> Iterator[Finding]:
         with store.reading() as connection:
             made = schema.revision(connection) is not None
             faults = [] if store.embedded else list(_postgres_faults(connection))
+    except StoreUnreadable as error:
+        advice = "Restore it from a backup" if store.embedded else "Connect as its tables' owner"
+        yield Finding.failed(f"{error}. {advice}.")
+        return
     except StoreUnavailable as error:
         yield Finding.failed(f"{error}. Check that it runs, and the setting `database`.")
-        return
-    except sa.exc.DatabaseError as error:
-        advice = "Restore it from a backup" if store.embedded else "Connect as its tables' owner"
-        yield Finding.failed(f"{store} cannot be read: {error.orig}. {advice}.")
         return
     if made:
         schema.require_current(store)

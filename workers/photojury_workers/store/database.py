@@ -13,12 +13,11 @@ import sqlalchemy as sa
 from sqlalchemy import exc
 
 from photojury.errors import BadInput
-from photojury_workers.errors import StoreUnavailable
+from photojury_workers.errors import StoreUnavailable, StoreUnreadable
 
 _WAIT_SECONDS = 20
 _WRITER_LOCK = int.from_bytes(b"jury")
-# Insufficient privilege, read-only transaction, and idle too long in one.
-_REFUSED_STATES = ("42501", "25006", "25P03")
+_NO_PRIVILEGE, _READ_ONLY, _IDLE_TOO_LONG = "42501", "25006", "25P03"
 _BEGIN_READING = {
     "sqlite": "BEGIN",
     "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ",
@@ -84,17 +83,19 @@ class Database:
                 connection.exec_driver_sql(begin[connection.dialect.name])
                 yield connection
         except (exc.DBAPIError, exc.TimeoutError) as error:
-            if not _is_the_databases(error):
+            if (kind := _trouble(error)) is None:
                 raise
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            raise StoreUnavailable(f"The database {self} cannot be used: {cause}") from error
+            raise kind(f"The database {self} cannot be used: {cause}") from error
 
 
-def _is_the_databases(error: exc.SQLAlchemyError) -> bool:
-    """An outage, a damaged file, a standby or missing rights, as opposed to a fault in our SQL."""
-    outage = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
+def _trouble(error: exc.SQLAlchemyError) -> type[StoreUnavailable] | None:
+    """None for a fault in our own SQL."""
     state = getattr(getattr(error, "orig", None), "sqlstate", None)
-    return outage or type(error) is exc.DatabaseError or state in _REFUSED_STATES
+    if type(error) is exc.DatabaseError or state == _NO_PRIVILEGE:
+        return StoreUnreadable
+    outage = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
+    return StoreUnavailable if outage or state in (_READ_ONLY, _IDLE_TOO_LONG) else None
 
 
 def _parse(url: str) -> sa.URL:

@@ -13,7 +13,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from photojury.errors import BadInput
-from photojury_workers.errors import Conflict
+from photojury_workers.errors import Conflict, StoreUnreadable
 from photojury_workers.store import schema, tables
 from photojury_workers.store.database import Database
 from photojury_workers.store.site import Site
@@ -99,7 +99,7 @@ def _is_whole(backup: Database, file: Path) -> bool:
         with backup.reading() as connection:
             found = tuple(connection.exec_driver_sql(query).first() or ())
             return found == (file.stat().st_size, "ok") and schema.revision(connection) is not None
-    except sa.exc.DatabaseError:
+    except StoreUnreadable:
         return False
 
 
