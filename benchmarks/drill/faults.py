@@ -59,19 +59,20 @@ def restart_postgres(stage, feed, draw):
     stage.postgres.start()
 
 
-def fill_the_disk(stage, feed, draw):
-    # SQLite would go on for a while within the log that it has, so empty that first.
-    database = Database(f"sqlite:///{stage.disk / 'photojury.db'}")
-    feed()
-    time.sleep(draw.uniform(0.1, 0.5))
-    database.empty_log()
-    database.close()
-    ballast, deadline = stage.disk / "ballast", time.monotonic() + 2 * _OUTAGE
+def fill_the_disk(stage, feed, _draw):
+    def fill():
+        with contextlib.suppress(OSError):
+            while file.write(bytes(1 << 20)):
+                pass
+
+    ballast = stage.disk / "ballast"
     with ballast.open("wb", buffering=0) as file:
-        while time.monotonic() < deadline:
-            with contextlib.suppress(OSError):
-                while file.write(bytes(1 << 20)):
-                    pass
+        # SQLite would go on for a while within the log that it has, so that is emptied first.
+        Database(f"sqlite:///{stage.disk / 'photojury.db'}").empty_log()
+        fill()
+        feed()
+        for _ in range(20 * _OUTAGE):
+            fill()
             time.sleep(0.1)
     ballast.unlink()
     assert "disk is full" in "".join(log.read_text() for log in stage.folder.glob("*.log"))

@@ -97,10 +97,15 @@ def test_a_recent_upload_goes_ahead_of_older_ones(site):
 
 
 def test_a_photo_that_has_had_its_turn_rests(site):
-    site.restart(feeds={"main": {"size": 3, "stay": timedelta(milliseconds=1)}})
+    moment = timedelta(seconds=1)
+    site.restart(feeds={"main": {"size": 3}})
     site.populate()
     first = ids(published.front_page(site.service))
-    assert not set(first) & set(ids(choose_again(site)))
+    assert ids(choose_again(site)) == first
+    site.restart(feeds={"main": {"size": 3, "stay": moment, "period": moment}})
+    time.sleep(moment.total_seconds())
+    site.run("front-page:main")
+    assert not set(first) & set(ids(published.front_page(site.service)))
     assert "rests" in photos.explain(site.service, first[0]).front_pages["main"].reason
 
 
