@@ -1,4 +1,4 @@
-"""python -m benchmarks.drill [--seeds 20] [--at-once 3] runs the long drill on both stacks."""
+"""python -m benchmarks.drill [--seeds 20] [--at-once 3] runs the long drill, on each stack by turns."""
 
 import argparse
 import statistics
@@ -6,7 +6,7 @@ import tempfile
 import traceback
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from itertools import product
+from itertools import cycle
 from pathlib import Path
 
 from benchmarks.drill.run import drill, undisturbed
@@ -37,7 +37,9 @@ def main():
     parser.add_argument("--at-once", type=int, default=3, help="a drill mostly waits")
     parser.add_argument("--stack", choices=_STACKS, help="only this one")
     arguments = parser.parse_args()
-    runs = list(product(range(arguments.seeds), [arguments.stack] if arguments.stack else _STACKS))
+    runs = list(
+        zip(range(arguments.seeds), cycle([arguments.stack] if arguments.stack else _STACKS))
+    )
 
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(arguments.at_once) as pool:
         folder, history = Path(scratch), History.simulate(photos=2_000, votes=50_000)
