@@ -25,7 +25,7 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = Database(settings.database_url)
-        self._models = ModelCache()
+        self.models = ModelCache()
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
@@ -67,7 +67,7 @@ class Service:
         return make_celery(self.settings)
 
     def live_model(self, connection: sa.Connection) -> Version | None:
-        return self._models.live(connection)
+        return self.models.live(connection)
 
     def require_model(self, connection: sa.Connection) -> Version:
         if live := self.live_model(connection):

@@ -36,7 +36,7 @@ class Turn:
         """The start of the present period, unless it has run. Missed periods are skipped."""
         if self.every is None:
             return None
-        length = round(self.every.total_seconds())
+        length = max(1, round(self.every.total_seconds()))
         start = int(now // length) * length
         return start if self.period is None or start > self.period else None
 

@@ -66,7 +66,9 @@ class PrimalRidge:
         gram = gram.astype(np.float32)
         root = _cholesky(gram, penalty, len(moment))
         coefficients = linalg.cho_solve((root, True), moment, check_finite=False)
-        return cls(penalty, coefficients, gram, moment)
+        ridge = cls(penalty, coefficients, gram, moment)
+        vars(ridge)["_root"] = root.astype(np.float32)  # Its leverages are wanted next.
+        return ridge
 
 
 Ridge: TypeAlias = DualRidge | PrimalRidge

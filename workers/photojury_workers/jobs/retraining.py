@@ -167,7 +167,10 @@ def _save(
             if live is None or live.record.setup != setup or summary.votes > 2 * live.record.votes:
                 agenda.request_lists(connection)
         models.drop_old_files(connection, site)
+        record = models.live_record(connection)
         if promoted and summary.fingerprint != site.fingerprint:
             engine_change.complete(connection, site, summary.fingerprint)
+    if promoted and record:
+        run.service.models.remember(Version(record, fit.model))
     state = "is live" if promoted else "is not live"
     return f"Model {version}, of {counted(summary.photos, 'rated photo')}, {state}. {verdict}"

@@ -62,6 +62,10 @@ class ModelCache:
         self._loaded: Version | None = None
         self._lock = threading.Lock()
 
+    def remember(self, version: Version) -> None:
+        with self._lock:
+            self._loaded = version
+
     def live(self, connection: sa.Connection) -> Version | None:
         record = live_record(connection)
         with self._lock:
