@@ -38,12 +38,13 @@ def test_status_names_the_failed_photos_and_retry_queues_them(site, run):
     assert json.loads(run("status", "--json"))["photos"]["pending"] == 1
 
 
-def test_the_lists_can_be_read_and_a_draft_approved(site, run):
-    site.restart(feeds={"main": {"approval": True}})
+def test_the_lists_can_be_read_and_a_draft_approved(site, run, redis_url):
+    site.restart(feeds={"main": {"approval": True}}, redis=redis_url)
     site.populate()
     draft = json.loads(run("front-page", "--draft", "--json"))
     assert "waits for approval" in run("front-page")
     assert draft["photos"][0]["id"] in run("front-page", "--approve", draft["version"])
+    assert site.settle()["deliver:stream"] == "Delivered 1 list."
     assert "frees 1.0 kB of 1.0 kB" in run("elimination", "ann")
     assert "no feed 'mian'. Did you mean 'main'" in run("front-page", "mian")
 

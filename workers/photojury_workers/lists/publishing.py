@@ -8,13 +8,12 @@ from dataclasses import asdict, replace
 import sqlalchemy as sa
 
 from photojury.lists.results import EliminationList, Selection
-from photojury_workers import timetable
 from photojury_workers.candidates import Judge
 from photojury_workers.errors import Conflict, NotFound
 from photojury_workers.lists import versions
 from photojury_workers.lists.versions import Kind, ListVersion
 from photojury_workers.settings import Settings
-from photojury_workers.store import bulk, consequences
+from photojury_workers.store import agenda, bulk, consequences
 from photojury_workers.store.site import Site
 from photojury_workers.store.tables import entries, exclusions, lists, outbox, photos, showings
 
@@ -98,7 +97,8 @@ def publish(connection: sa.Connection, settings: Settings, new: ListVersion) -> 
     values = {"current": True, "approved": True}
     connection.execute(lists.update().where(lists.c.version == new.version), values)
     now = time.time()
-    rows = [(new.version, each, "waiting", now, now, 0) for each in timetable.channels(settings)]
+    channels = [] if settings.trial else agenda.subjects(connection, agenda.DELIVER)
+    rows = [(new.version, channel, "waiting", now, now, 0) for channel in channels]
     bulk.upsert(
         connection, outbox, ["list", "channel", "state", "queued_at", "due", "attempts"], rows
     )

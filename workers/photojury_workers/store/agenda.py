@@ -24,8 +24,13 @@ def deliver(channel: str) -> str:
 
 
 def front_pages(connection: sa.Connection) -> list[str]:
-    query = sa.select(jobs.c.name).where(jobs.c.name.startswith(front_page("")))
-    return list(connection.scalars(query))
+    return [front_page(feed) for feed in subjects(connection, FRONT_PAGE)]
+
+
+def subjects(connection: sa.Connection, kind: str) -> list[str]:
+    """The feeds or channels that the roles have entered, which a command's settings may lack."""
+    names = connection.scalars(sa.select(jobs.c.name).where(jobs.c.name.startswith(f"{kind}:")))
+    return [name.partition(":")[2] for name in names]
 
 
 def enter(connection: sa.Connection, *names: str) -> None:
