@@ -150,8 +150,8 @@ def _store(
 def _succeed(changes: Changeset, claim: Claim, analysed: Analysed) -> None:
     photo = changes.photos[claim.photo]
     photo.state, photo.reason, photo.content = "ready", None, analysed.content
-    if photo.stated_bytes is None and photo.preview_uri is None:
-        photo.bytes = analysed.size
+    measured = None if photo.preview_uri else analysed.size
+    photo.bytes = measured if photo.stated_bytes is None else photo.stated_bytes
     log.info("Analysed.", extra={"photo": claim.id})
 
 
