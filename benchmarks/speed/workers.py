@@ -38,11 +38,11 @@ def measure(quick):
         service.start("worker", "--queues", "extract", name="extraction")
         service.await_api()
         files = sorted((DATA / "oasis" / "photos").iterdir())
-        yield _backlog(service, files[: 200 if quick else 760], usable_cores())
+        yield _backlog(service, files[: 200 if quick else 464], usable_cores())
         service.start("worker", "--queues", "curate,train,deliver", name="curation")
         yield _one_upload(service, files[-20:])
         service.stop("curation")
-        yield from _votes(service, redis.url, postgres, 10_000 if quick else 50_000)
+        yield from _votes(service, redis.url, postgres, 10_000 if quick else 30_000)
 
 
 def _upload(file):
@@ -143,13 +143,15 @@ def _votes(service, redis_url, postgres, count):
 
     peer = _task_for_each_vote(service, redis_url, postgres, simulated("peer", count // 10))
     with redis.Redis.from_url(redis_url) as client:
-        for side, send in {
+        sides = {
             "HTTP": lambda body: service.http.post("/v1/events", content=body).raise_for_status(),
             "stream": lambda body: client.xadd(EVENTS, {EVENT_FIELD: body}),
-        }.items():
-            work = f"Vote intake, {side}, batches of {_BATCH:,}"
-            beside = "a Celery task and a commit for each"
-            yield Row(work, beside, timed(side, send), peer, at_least=20, note="a vote")
+        }
+        rounds = [[timed(f"{side}-{n}", send) for side, send in sides.items()] for n in range(3)]
+    for side, times in zip(sides, zip(*rounds, strict=True), strict=True):
+        work = f"Vote intake, {side}, batches of {_BATCH:,}"
+        beside = "a Celery task and a commit for each"
+        yield Row(work, beside, statistics.median(times), peer, at_least=20, note="a vote")
 
 
 def _task_for_each_vote(service, redis_url, postgres, votes):

@@ -1,5 +1,6 @@
 """The web application, and the process that serves it."""
 
+import gc
 from importlib.metadata import version
 
 import uvicorn
@@ -40,9 +41,11 @@ def create_app(service: Service) -> FastAPI:
 
 def serve(service: Service) -> None:
     settings = service.settings
+    app = create_app(service)
+    gc.freeze()  # Else each batch of events sets off a collection that walks every loaded module.
     # A line for each request would keep users' ids after their erasure.
     uvicorn.run(
-        create_app(service),
+        app,
         host=settings.host,
         port=settings.port,
         log_config=None,

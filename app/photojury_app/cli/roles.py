@@ -1,6 +1,7 @@
 """One command for each role, to run the service across hosts."""
 
 import functools
+import gc
 import os
 import signal
 import threading
@@ -81,6 +82,7 @@ def intake(place: Place) -> None:
     service, stop = _start(place), threading.Event()
     for ending in (signal.SIGINT, signal.SIGTERM):
         signal.signal(ending, lambda *_: stop.set())
+    gc.freeze()  # As in the API.
     stream.consume(service, stop)
 
 
