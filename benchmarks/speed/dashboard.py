@@ -1,7 +1,6 @@
 """Each dashboard page on a simulated site of 100,000 photos, beside one of 1,000."""
 
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -36,7 +35,7 @@ def measure(quick):
         def row(name, look, path, rounds, **more):
             sides = [partial(look, site, path) for site in sites]
             side_by_side(*sides, rounds=1)
-            times = side_by_side(*sides, rounds=rounds, clock=time.process_time)
+            times = side_by_side(*sides, rounds=rounds)
             work = f"Dashboard: {name}, {large:,} simulated photos"
             return Row(work, f"{SMALL:,} photos", *times, **more)
 
@@ -44,7 +43,7 @@ def measure(quick):
             yield row(name, _open, path, 15, at_most=1.5)
         for path in ("rate", "model"):
             note = "judges a fixed number of photos, once for each model"
-            yield row(f"{path}, first view", _open_afresh, path, 3, note=note)
+            yield row(f"{path}, first view", _open_afresh, path, 5, at_most=1.5, note=note)
 
 
 def _visit(folder, photos):

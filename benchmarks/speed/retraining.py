@@ -1,6 +1,6 @@
 """Retraining from the store, beside scikit-learn's Ridge on a matrix that is already in memory.
 
-BENCHMARK_PHOTOS=1000000 runs the large size, which takes 10 GB of disk.
+BENCHMARK_PHOTOS=1000000 runs the large size, which takes 30 GB of disk.
 """
 
 import multiprocessing
@@ -37,6 +37,7 @@ def measure(quick):
             batches.accept(service, [Event.of(vote, source="benchmark") for vote in votes])
             updates.append(worker.submit(_retrain, service.settings).result())
         update, update_memory = sorted(updates)[1]
+        stored = (service.settings.data / "photojury.db").stat().st_size / 1e9
         ridge, difference = _ridge(service, photos)
 
     beside = "scikit-learn's Ridge, float32, in memory"
@@ -45,7 +46,9 @@ def measure(quick):
     note = f"{update_memory:.2f} GB; predictions within {difference:.0e}"
     yield Row(f"Retrain after 1,000 votes, {photos:,} photos", beside, update, ridge, 10, note=note)
     work = f"Full retrain from the store, {photos:,} photos"
-    yield Row(work, beside, full, ridge, 1, note=f"{full_memory:.2f} GB")
+    yield Row(
+        work, beside, full, ridge, 1, note=f"{full_memory:.2f} GB; the store is {stored:.1f} GB"
+    )
 
 
 _services = {}
