@@ -1,4 +1,4 @@
-"""python -m benchmarks.drill [--seeds 20] [--at-once 3] runs the long drill, on each stack by turns."""
+"""python -m benchmarks.drill [--seeds 20] runs the long drill, on each stack by turns."""
 
 import argparse
 import statistics
